@@ -1,0 +1,1 @@
+"""Values and rules of deciding, in plain Python."""

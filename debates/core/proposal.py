@@ -1,0 +1,49 @@
+"""What is put up for debate: a topic and its evidence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from governance.core import text
+from governance.core.errors import InvalidInput
+from governance.core.prompting import fence
+
+MAX_TOPIC = 20_000
+MAX_EVIDENCE = 20
+
+
+@dataclass(frozen=True)
+class Evidence:
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, init=False)
+class Proposal:
+    topic: str
+    evidence: tuple[Evidence, ...]
+
+    def __init__(self, topic: str, evidence: Iterable[Evidence] = ()) -> None:
+        object.__setattr__(self, "topic", topic)
+        object.__setattr__(self, "evidence", tuple(evidence))
+        if not topic.strip():
+            raise InvalidInput("The proposal is empty. Say what should be done, and why.", field="topic")
+        if len(topic) > MAX_TOPIC:
+            raise InvalidInput(
+                f"The proposal is longer than {MAX_TOPIC:,} characters. Attach the detail as evidence.",
+                field="topic",
+            )
+        if len(self.evidence) > MAX_EVIDENCE:
+            raise InvalidInput(f"Attach at most {MAX_EVIDENCE} evidence files.", field="evidence")
+        text.check(topic, name="The proposal", field="topic")
+        for item in self.evidence:
+            text.line(item.name, name="An evidence file's name", limit=255, field="evidence")
+            text.check(item.text, name=item.name, field="evidence")
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """What a quotation may come from: the topic, then each piece of evidence."""
+        return (self.topic, *(item.text for item in self.evidence))
+
+    def as_prompt(self) -> str:
+        attached = (fence("evidence", f"File: {item.name}\n\n{item.text}") for item in self.evidence)
+        return "\n\n".join((fence("proposal", self.topic), *attached))

@@ -1,0 +1,1 @@
+"""Rules, money and the record."""

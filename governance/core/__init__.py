@@ -1,0 +1,1 @@
+"""Values and rules of governance, in plain Python."""

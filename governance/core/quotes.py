@@ -1,0 +1,63 @@
+"""Checks a model's quotations against the texts that it was given."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+QUOTE = re.compile(r"<quote>((?:(?!</?quote>).)*)</quote>", re.DOTALL | re.IGNORECASE)
+_WORD = re.compile(r"\S+")
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """Quoted words, and where they stand: the index of the source, and the span in it."""
+
+    text: str
+    source: int | None = None
+    start: int = 0
+    end: int = 0
+
+    @property
+    def verified(self) -> bool:
+        return self.source is not None
+
+
+def locate(words: str, sources: Sequence[str]) -> Quotation:
+    """Finds `words` in the first source that holds them, ignoring case and spacing."""
+    needle = _folded(words)
+    for index, source in enumerate(sources if needle else ()):
+        at = _folded(source).find(needle)
+        if at >= 0:
+            return Quotation(words, index, _offset(source, at), _offset(source, at + len(needle) - 1) + 1)
+    return Quotation(words)
+
+
+def quotations(text: str, sources: Sequence[str]) -> list[Quotation]:
+    """Every `<quote>` in `text`, each looked up in `sources`."""
+    return [locate(found[1], sources) for found in QUOTE.finditer(text)]
+
+
+def unmarked(text: str) -> str:
+    """`text` for a reader of plain text, with quotation marks in place of the tags."""
+    return QUOTE.sub(r"“\1”", text)
+
+
+@lru_cache(maxsize=64)
+def _folded(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+def _offset(source: str, folded_offset: int) -> int:
+    """Maps an offset in the folded text back to the source, where "ß" is one letter and not two."""
+    left = folded_offset
+    for word in _WORD.finditer(source):
+        width = len(word[0].casefold())
+        if left >= width:
+            left -= width + 1
+            continue
+        for position, letter in enumerate(word[0], word.start()):
+            left -= len(letter.casefold())
+            if left < 0:
+                return position
+    return len(source)

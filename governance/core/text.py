@@ -1,0 +1,84 @@
+"""Turns bytes, saved as people save them, into text that can be stored."""
+
+import codecs
+import re
+
+from governance.core.errors import InvalidInput
+
+MEGABYTE = 1024 * 1024
+MAX_DEPTH = 64
+
+# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_BINARY = re.compile("[\x00-\x06\x0e-\x19]")
+
+
+def encoding_of(data: bytes) -> tuple[str, bytes]:
+    """The codec that reads `data`, and the byte order mark that it starts with."""
+    for mark, codec in _MARKS.items():
+        if data.startswith(mark):
+            return codec, mark
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return "cp1252", b""
+    return "utf-8", b""
+
+
+def decode(data: bytes, *, name: str, limit: int = MEGABYTE) -> str:
+    """The text of the file called `name`, without its byte order mark. Line ends are kept."""
+    if len(data) > limit:
+        raise _too_large(name, limit)
+    codec, mark = encoding_of(data)
+    try:
+        text = data[len(mark) :].decode(codec)
+    except UnicodeDecodeError:
+        raise _not_text(name) from None
+    if _BINARY.search(text):
+        raise _not_text(name)
+    return text
+
+
+def check(text: str, *, name: str, limit: int = MEGABYTE, field: str = "") -> str:
+    """Refuses text that is too large, or that holds what no database can store."""
+    if found := _UNSTORABLE.search(text):
+        raise InvalidInput(f"{name} holds U+{ord(found[0]):04X}, which is not text. Remove it.", field=field)
+    if len(text.encode()) > limit:
+        raise _too_large(name, limit, field)
+    return text
+
+
+def line(text: str, *, name: str, limit: int = 200, field: str = "") -> str:
+    """A required name or title, as one trimmed line."""
+    text = " ".join(check(text, name=name, field=field).split())
+    if not text:
+        raise InvalidInput(f"{name} is empty. Type one.", field=field)
+    if len(text) > limit:
+        raise InvalidInput(f"{name} is longer than {limit:,} characters. Shorten it.", field=field)
+    return text
+
+
+def storable(text: str) -> str:
+    """For text that cannot be refused, such as a model's: what is not text becomes U+FFFD."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def excerpt(text: str, length: int = 120) -> str:
+    """The start of a text, on one line."""
+    flat = " ".join(text[: length * 8].split())
+    return flat if len(flat) <= length else flat[: length - 1].rstrip() + "…"
+
+
+def _too_large(name: str, limit: int, field: str = "") -> InvalidInput:
+    return InvalidInput(f"{name} is larger than {limit / MEGABYTE:g} MB. Shorten or split it.", field=field)
+
+
+def _not_text(name: str) -> InvalidInput:
+    return InvalidInput(f"{name} is binary, or in an unknown encoding. Save it as UTF-8 text.")

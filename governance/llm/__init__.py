@@ -1,0 +1,1 @@
+"""Calling models: adapters, their wrappers, and reading replies."""

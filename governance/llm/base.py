@@ -1,0 +1,146 @@
+"""What goes down the adapter chain, what comes back, and the adapter itself."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from governance.core.errors import Cancelled
+
+Message = dict[str, Any]
+Tool = dict[str, Any]
+DEFAULT_MAX_TOKENS = 4096
+
+
+def estimate_tokens(text: str) -> int:
+    """About four bytes of ASCII to a token, and a token for every other character."""
+    ascii_length = len(text.encode("ascii", "ignore"))
+    return -(-ascii_length // 4) + len(text) - ascii_length
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One part of a system prompt. `idea` or `constitution` names its source, at `revision`."""
+
+    name: str
+    text: str
+    reason: str = ""
+    idea: str | None = None
+    constitution: str | None = None
+    revision: int | None = None
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+
+def system_prompt(layers: Sequence[Layer]) -> str:
+    return "\n\n".join(layer.text.strip("\r\n") for layer in layers if layer.text.strip())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """One call to a model. Within a run, `step` and `attempt` identify it."""
+
+    step: str
+    messages: tuple[Message, ...]
+    attempt: int = 1
+    agent: str = ""
+    layers: tuple[Layer, ...] = ()
+    schema: type[BaseModel] | None = None
+    tools: tuple[Tool, ...] = ()
+    #: Output room. None leaves it to the adapter.
+    max_tokens: int | None = None
+    #: Writes the offline reviewer's reply, so that the reviewer needs to know nothing of the task.
+    checklist: Callable[["Request"], str] | None = None
+    #: Is given the whole reply so far. A retry starts it again from nothing.
+    on_text: Callable[[str], None] = lambda text: None
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def system(self) -> str:
+        return system_prompt(self.layers)
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens(self.system) + sum(estimate_tokens(str(m["content"])) for m in self.messages)
+
+    def raise_if_stopped(self) -> None:
+        if self.stop.is_set():
+            raise Cancelled
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class LLMResponse:
+    """A finished call. A `cost_usd` of None means that the price is unknown."""
+
+    content: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    duration_ms: float = 0
+    model: str = field(default="", kw_only=True)
+    ending: Literal["done", "cut_off", "refused", "tool_use"] = field(default="done", kw_only=True)
+    tool_calls: tuple[ToolCall, ...] = field(default=(), kw_only=True)
+    offline: bool = field(default=False, kw_only=True)
+
+
+class LLMAdapter:
+    """A way to reach a model. Define `call`; or define `complete`, to stream and to see the whole request."""
+
+    model: str = ""
+    max_tokens: int = DEFAULT_MAX_TOKENS
+
+    def call(
+        self,
+        messages: Sequence[Message],
+        system_prompt: str = "",
+        tools: Sequence[Tool] | None = None,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+    ) -> LLMResponse:
+        if type(self).complete is LLMAdapter.complete:
+            raise NotImplementedError(f"{type(self).__name__} must define call() or complete().")
+        return self.complete(
+            Request(
+                step="call",
+                messages=tuple(messages),
+                layers=(Layer("System prompt", system_prompt),),
+                tools=tuple(tools or ()),
+                max_tokens=max_tokens,
+            )
+        )
+
+    def complete(self, request: Request) -> LLMResponse:
+        request.raise_if_stopped()
+        room = request.max_tokens or self.max_tokens
+        response = self.call(list(request.messages), request.system, list(request.tools) or None, room)
+        request.on_text(response.content)
+        return response
+
+    def worst_cost(self, request: Request) -> float | None:
+        """The most that `request` can cost in USD, or None if that is not known beforehand."""
+        return None
+
+
+class Wrapper(LLMAdapter):
+    """Adds behaviour around another adapter by overriding `complete`."""
+
+    def __init__(self, inner: LLMAdapter) -> None:
+        self.inner = inner
+        self.model = inner.model
+        self.max_tokens = inner.max_tokens
+
+    def complete(self, request: Request) -> LLMResponse:
+        return self.inner.complete(request)
+
+    def worst_cost(self, request: Request) -> float | None:
+        return self.inner.worst_cost(request)

@@ -1,0 +1,108 @@
+"""Reads the one JSON object in a model's reply."""
+
+import json
+import math
+import re
+from typing import Any, TypeVar
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, ValidationError
+from pydantic_core import from_json
+
+from governance.core.text import MAX_DEPTH, storable
+from governance.core.values import explain
+from governance.llm.errors import InvalidReply
+
+#: Models write `reasoning` where `explanation` was asked for.
+EXPLANATION = AliasChoices("explanation", "reasoning")
+
+_LANDMARK = re.compile(r"""(?P<object>\{\s*["}])|<(?P<closes>/?)think(?:ing)?>""", re.IGNORECASE)
+_THOUGHT_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
+
+
+class Reply(BaseModel):
+    """The base of reply schemas. Fields that nobody asked for are passed over."""
+
+    model_config = ConfigDict(frozen=True, extra="ignore", allow_inf_nan=False, defer_build=True)
+
+
+R = TypeVar("R", bound=BaseModel)
+
+
+def read(text: str, schema: type[R]) -> R:
+    try:
+        return schema.model_validate(only_object(text))
+    except ValidationError as error:
+        raise InvalidReply(explain(error)) from None
+
+
+def only_object(text: str) -> dict[str, Any]:
+    """The object in `text`. A code fence, prose or a think block may surround it."""
+    objects: list[dict[str, Any]] = []
+    position = 0
+    while found := _LANDMARK.search(text, position):
+        if found["object"]:
+            value, position = _decode(text, found.start())
+            objects.append(value)
+        elif found["closes"]:
+            # Some chat templates open the think block themselves: all before this was thought.
+            objects, position = [], found.end()
+        else:
+            position = _past_thought(text, found.end())
+    if not objects:
+        raise InvalidReply("it holds no JSON object" if text.strip() else "it is empty")
+    if any(other != objects[0] for other in objects):
+        raise InvalidReply("it holds two different JSON objects")
+    return objects[0]
+
+
+def preview(text: str) -> dict[str, Any]:
+    """The fields of an unfinished reply, to show while it streams. Never use this to validate."""
+    position = 0
+    while found := _LANDMARK.search(text, position):
+        if found["object"]:
+            try:
+                fields = from_json(text[found.start() :], allow_partial="trailing-strings")
+            except ValueError:
+                return {}
+            return dict(fields)
+        position = found.end() if found["closes"] else _past_thought(text, found.end())
+    return {}
+
+
+def _past_thought(text: str, start: int) -> int:
+    end = _THOUGHT_END.search(text, start)
+    return end.end() if end else len(text)
+
+
+def _decode(text: str, start: int) -> tuple[dict[str, Any], int]:
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise InvalidReply(f"it is nested more than {MAX_DEPTH} deep") from None
+    except ValueError as error:
+        raise InvalidReply(f"its JSON is cut off or malformed ({error})") from None
+    return _cleaned(value, depth=1), end
+
+
+def _cleaned(value: Any, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise InvalidReply(f"it is nested more than {MAX_DEPTH} deep")
+    if isinstance(value, dict):
+        return {storable(key): _cleaned(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item, depth + 1) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InvalidReply(f"it holds {value}, which is not a number")
+    return storable(value) if isinstance(value, str) else value
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise InvalidReply(f"the key {key!r} appears twice")
+        fields[key] = value
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_duplicates, strict=False)
