@@ -1,0 +1,137 @@
+"""Has a model read a text through one perspective, or through several at once."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from governance.core.errors import InvalidInput, RunFailed
+from governance.core.prompting import fence, prompt
+from governance.core.quotes import QUOTE, locate
+from governance.core.text import check
+from governance.core.values import Value
+from governance.llm.asking import ask
+from governance.llm.base import Layer, LLMAdapter, Request
+from governance.llm.offline import MockAdapter
+from governance.llm.replies import Reply
+from ideas.core.perspective.checklist import offline_analysis
+from ideas.core.perspective.definition import Perspective
+from ideas.core.perspective.memory import CATEGORIES, MAX_LENGTH, Confidence, Observation, Remark, Statement
+
+MAX_AT_ONCE = 16
+_LABELLED = re.compile(rf"\W*({'|'.join(CATEGORIES)})[*\]]*\s*[:\]][*\s]*(\S.*)", re.IGNORECASE | re.DOTALL)
+
+
+def _as_text(note: Any) -> Any:
+    """Models often send a note as an object, although a string was asked for."""
+    if not isinstance(note, dict) or not isinstance(content := note.get("content") or note.get("note"), str):
+        return note
+    return f"{note['category']}: {content}" if note.get("category") in CATEGORIES else content
+
+
+class Conclusion(Reply):
+    claim: Statement
+    reasoning: Remark = ""
+    confidence: Confidence = 0.5
+    notes: tuple[int, ...] = Field((), description="The salience notes that support it, counted from 1")
+
+
+class AnalysisReply(Reply):
+    analysis: Annotated[str, Field(pattern=r"\S")]
+    salience_notes: tuple[Annotated[Remark, BeforeValidator(_as_text)], ...]
+    recommendations: tuple[str, ...] | None = None
+    positions: tuple[Conclusion, ...] | None = None
+    confidence: Confidence | None = None
+
+
+class Analysis(Value):
+    """What one perspective made of one text. A quotation that the text does not hold is marked so."""
+
+    perspective_name: str
+    analysis: str
+    salience_notes: tuple[str, ...] = ()
+    recommendations: tuple[str, ...] = ()
+    positions: tuple[Conclusion, ...] = ()
+    confidence: Confidence | None = None
+    offline: bool = False
+
+    def observations(self, turn: int = 0) -> dict[int, Observation]:
+        """Each note that says something, by its number. Its label gives the category."""
+        found = {}
+        for number, note in enumerate(self.salience_notes, 1):
+            if labelled := _LABELLED.fullmatch(note):
+                category, content = labelled[1].lower(), labelled[2]
+            else:
+                category, content = "question" if note.endswith("?") else "insight", note
+            if content.strip():
+                fields = {"content": content[:MAX_LENGTH], "category": category, "turn": turn}
+                stated = {} if self.confidence is None else {"confidence": self.confidence}
+                found[number] = Observation.model_validate(fields | stated)
+        return found
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One column of a review: the analysis, or else why there is none."""
+
+    perspective: Perspective
+    analysis: Analysis | None = None
+    error: RunFailed | None = None
+
+
+def analyze(
+    perspective: Perspective,
+    content: str,
+    *,
+    adapter: LLMAdapter | None = None,
+    memory: Sequence[Layer] = (),
+    step: str = "",
+) -> Analysis:
+    """One call, which records nothing. Without an adapter, the offline reviewer answers."""
+    if not check(content, name="The text", field="content").strip():
+        raise InvalidInput("There is no text to analyze. Paste one.", field="content")
+    task = prompt(__package__, "analysis", name=perspective.name, content=fence("content", content))
+    request = Request(
+        step=step or f"analysis by {perspective.name}",
+        messages=({"role": "user", "content": task},),
+        layers=(*perspective.layers(), *memory),
+        checklist=lambda request: offline_analysis(perspective, content),
+    )
+    answer = ask((adapter or MockAdapter()).complete, request, AnalysisReply)
+
+    def checked(said: str) -> str:
+        return QUOTE.sub(
+            lambda q: f"“{q[1]}”" + ("" if locate(q[1], [content]).verified else " (not in the text)"), said
+        )
+
+    reply = answer.value
+    return Analysis(
+        perspective_name=perspective.name,
+        analysis=checked(reply.analysis),
+        salience_notes=tuple(map(checked, reply.salience_notes)),
+        recommendations=tuple(map(checked, reply.recommendations or ())),
+        positions=tuple(
+            drawn.model_copy(update={"reasoning": checked(drawn.reasoning)[:MAX_LENGTH]})
+            for drawn in reply.positions or ()
+        ),
+        confidence=reply.confidence,
+        offline=answer.offline,
+    )
+
+
+def review_in_parallel(
+    perspectives: Sequence[Perspective], content: str, *, adapter: LLMAdapter | None = None
+) -> list[Opinion]:
+    """Every perspective's analysis of one text, in the order given. One that fails costs no other."""
+
+    def opinion(perspective: Perspective) -> Opinion:
+        try:
+            return Opinion(perspective, analyze(perspective, content, adapter=adapter))
+        except RunFailed as error:
+            return Opinion(perspective, error=error)
+
+    with ThreadPoolExecutor(MAX_AT_ONCE, "perspective") as pool:
+        return list(pool.map(opinion, perspectives))
