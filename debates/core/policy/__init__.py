@@ -1,0 +1,1 @@
+"""The gate's policies: which rule a proposal meets, and what follows from it."""

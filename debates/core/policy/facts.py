@@ -1,0 +1,174 @@
+"""What a proposal says about itself, and how surely it meets a condition."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from fnmatch import fnmatchcase
+from typing import Any
+
+from debates.core.policy.words import Words, environment_covers, split
+
+_FIELDS = {
+    "action": "action",
+    "action_type": "action",
+    "environment": "environment",
+    "environments": "environment",
+    "env": "environment",
+    "target_environment": "environment",
+    "target_env": "environment",
+    "decision_type": "decision_type",
+}
+_OBJECT = re.compile(r'\{\s*"')
+_WRITTEN_SCORE = re.compile(r"\bscore\W{0,4}(?:of |is )?(\d{1,3}(?:\.\d+)?)|\b(\d\d?)\s?/\s?40\b", re.I)
+_MOST_OBJECTS = 200
+
+
+class Fit(IntEnum):
+    """`DOUBTFUL` rests on inference, so it may raise scrutiny and never lower it."""
+
+    NO = 0
+    DOUBTFUL = 1
+    SURE = 2
+
+
+@dataclass(frozen=True)
+class Match:
+    fit: Fit
+    why: str
+
+
+@dataclass
+class Facts:
+    """`stated` holds every value that the proposal gives for a field, at any depth."""
+
+    prose: Words
+    attached: tuple[Words, ...] = ()
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    stated: dict[str, list[str]] = field(default_factory=dict)
+    scores: list[float] = field(default_factory=list)
+    #: Prose beside the JSON that names the fields may ask for anything, so those fields are not sure.
+    ceiling: Fit = Fit.SURE
+
+    @classmethod
+    def of_text(cls, text: str, attached: Iterable[str] = ()) -> "Facts":
+        """Plain text, which may hold fenced or nested JSON."""
+        objects, rest = _objects(text)
+        facts = cls.of_fields(objects, text=text, attached=attached)
+        if set(split(rest)) - {"json"}:
+            facts.ceiling = Fit.DOUBTFUL
+        if len(objects) == 1 and isinstance(objects[0].get("arguments"), dict):
+            facts.arguments = objects[0]["arguments"]
+        return facts
+
+    @classmethod
+    def of_fields(cls, fields: Any, *, text: str = "", attached: Iterable[str] = ()) -> "Facts":
+        """Structured `fields`, with `text` to infer more from."""
+        leaves = list(_leaves(fields))
+        prose = "\n".join((text, *(f"{key} {value}" for key, value in leaves)))
+        facts = cls(Words(prose), tuple(map(Words, attached)))
+        facts.scores = [float(found[1] or found[2]) for found in _WRITTEN_SCORE.finditer(prose)]
+        for key, value in leaves:
+            name = _FIELDS.get("_".join(split(key)))
+            if name and isinstance(value, str) and value.strip():
+                facts.stated.setdefault(name, []).append(value.strip())
+        return facts
+
+    def named(self, name: str, wanted: Iterable[str]) -> Match:
+        """Whether the action, or the decision type, is one of `wanted`."""
+        label, wanted, values = name.replace("_", " "), list(wanted), self.stated.get(name, [])
+        hits = [value for value in values if any(same_name(each, value) for each in wanted)]
+        if hits:
+            return self._stated(label, hits, values)
+        sources = [Words(value) for value in values]
+        if not values or self.ceiling is Fit.DOUBTFUL:
+            sources.append(self.prose)
+        for source in sources:
+            if found := next(filter(None, map(source.find, wanted)), None):
+                return Match(Fit.DOUBTFUL, f"the {label} is inferred from “{found}”")
+        return _missed(label, values)
+
+    def environment(self, wanted: Iterable[str]) -> Match:
+        wanted, values = list(wanted), self.stated.get("environment", [])
+        hits = [value for value in values if any(same_environment(each, value) for each in wanted)]
+        if hits:
+            return self._stated("environment", hits, values)
+        if found := next(filter(None, map(self.prose.find_environment, wanted)), None):
+            return Match(Fit.DOUBTFUL, f"the environment is inferred from “{found}”")
+        return _missed("environment", values)
+
+    def keywords(self, wanted: Iterable[str]) -> Match:
+        sources = (self.prose, *self.attached)
+        found = dict.fromkeys(filter(None, (source.find(each) for each in wanted for source in sources)))
+        if not found:
+            return Match(Fit.NO, "it has none of the keywords")
+        return Match(Fit.SURE, "it mentions " + ", ".join(f"“{words}”" for words in list(found)[:5]))
+
+    def score(self, least: float) -> Match:
+        if not self.scores:
+            return Match(Fit.NO, "it gives no score")
+        if (highest := max(self.scores)) < least:
+            return Match(Fit.NO, f"its score {highest:g} is below {least:g}")
+        # The proposer chose this number.
+        return Match(Fit.DOUBTFUL, f"its score {highest:g} is at least {least:g}")
+
+    def _stated(self, label: str, hits: list[str], values: list[str]) -> Match:
+        why = f"the {label} is {hits[0]}"
+        if others := [value for value in values if value not in hits]:
+            return Match(Fit.DOUBTFUL, f"{why}, though it also names {others[0]}")
+        return Match(self.ceiling, why if self.ceiling is Fit.SURE else f"{why}, going by JSON among prose")
+
+
+def same_name(pattern: str, value: str) -> bool:
+    """Equal but for case. A `*` in the pattern stands for any text."""
+    return fnmatchcase(value.casefold(), re.sub(r"([?\[])", r"[\1]", pattern.strip().casefold()))
+
+
+def same_environment(pattern: str, value: str) -> bool:
+    return same_name(pattern, value) or environment_covers(pattern, value)
+
+
+def _missed(label: str, values: list[str]) -> Match:
+    return Match(Fit.NO, f"the {label} is {values[0]}" if values else f"it names no {label}")
+
+
+def _leaves(root: Any) -> Iterator[tuple[str, Any]]:
+    """Each key with its plain values, in order. A list's items go by the list's key."""
+    stack: list[tuple[str, Any]] = [("", root)]
+    while stack:
+        key, value = stack.pop()
+        if isinstance(value, Mapping):
+            yield key, ""
+            stack.extend((str(name), item) for name, item in reversed(list(value.items())))
+        elif isinstance(value, list | tuple):
+            yield key, ""
+            stack.extend((key, item) for item in reversed(value))
+        else:
+            yield key, value
+
+
+def _all_values(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key written twice keeps both values, so the second cannot hide the first."""
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        fields[key] = [fields[key], value] if key in fields else value
+    return fields
+
+
+def _objects(text: str) -> tuple[list[dict[str, Any]], str]:
+    """The JSON objects in a text, and the text around them."""
+    decoder = json.JSONDecoder(object_pairs_hook=_all_values, strict=False)
+    objects, around, kept, position = [], [], 0, 0
+    for _ in range(_MOST_OBJECTS):
+        if not (found := _OBJECT.search(text, position)):
+            break
+        try:
+            value, position = decoder.raw_decode(text, found.start())
+        except (ValueError, RecursionError):
+            position = found.end()
+            continue
+        objects.append(value)
+        around.append(text[kept : found.start()])
+        kept = position
+    return objects, " ".join((*around, text[kept:]))

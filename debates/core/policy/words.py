@@ -1,0 +1,144 @@
+"""Finds keywords as whole words in their usual forms, and knows the usual names of environments."""
+
+import re
+import unicodedata
+from functools import cached_property, lru_cache
+
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+#: How many other words may stand between the words of a phrase: "drop the old users table".
+_GAP = 3
+
+# Relatives that no ending gives. A stemmer would find some, but it also makes "author" of "authorize".
+_FAMILIES = (
+    "auth authn authz oauth authenticate authorize authorise reauthenticate unauthenticated "
+    "unauthorized unauthorised",
+    "destroy destruction",
+    "deploy redeploy",
+    "erase erasure",
+    "pay paid",
+    "remove removal",
+    "revoke revocation",
+    "overwrite overwrote overwritten",
+    "password passwd",
+    "database db",
+)
+_ENVIRONMENTS = {
+    "production": ("production", "prod", "prd"),
+    "staging": ("staging", "stg"),
+    "dev": ("dev", "development"),
+    "test": ("test", "testing"),
+    "local": ("local", "localhost"),
+}
+_USUAL_NAME = {alias: name for name, aliases in _ENVIRONMENTS.items() for alias in aliases}
+
+
+def split(text: str) -> list[str]:
+    """The case-folded words of prose, snake_case, kebab-case or camelCase."""
+    return _WORD.findall(_HUMP.sub(" ", _plain(text)).casefold())
+
+
+class Words:
+    """A text, ready to be searched many times."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _readings(self) -> list[tuple[list[str], set[str]]]:
+        # Splitting at capitals finds "dropTable", and not splitting finds "dRoP".
+        humped, whole = split(self._text), _WORD.findall(_plain(self._text).casefold())
+        return [(words, set(words)) for words in ([humped] if humped == whole else [humped, whole])]
+
+    def find(self, keyword: str) -> str | None:
+        """The words that matched `keyword`, which may be a phrase."""
+        parts = _forms_of_phrase(keyword)
+        if not parts:
+            return keyword if keyword in self._text else None
+        for words, present in self._readings:
+            if not any(forms.isdisjoint(present) for forms in parts) and (found := _phrase(words, parts)):
+                return found
+        return None
+
+    def find_environment(self, name: str) -> str | None:
+        if aliases := _ENVIRONMENTS.get(environment_name(name)):
+            return next((alias for alias in aliases for _, found in self._readings if alias in found), None)
+        return self.find(name)
+
+
+def environment_name(name: str) -> str:
+    """`Prod` and `production-eu` are production. Other names lose only their case and usual short form."""
+    if any(_USUAL_NAME.get(word) == "production" for word in split(name)):
+        return "production"
+    folded = name.strip().casefold()
+    return _USUAL_NAME.get(folded, folded)
+
+
+def environment_covers(general: str, name: str) -> bool:
+    """`production` covers `prod-eu`, but `prod-us` does not."""
+    general, name = general.strip().casefold(), name.strip().casefold()
+    return general == name or _USUAL_NAME.get(general) == environment_name(name)
+
+
+def _plain(text: str) -> str:
+    """Without accents, invisible characters or wide letters, which would hide a word."""
+    if text.isascii():
+        return text
+    return _NON_ASCII.sub(
+        lambda found: "" if unicodedata.category(found[0]) in ("Mn", "Cf") else found[0],
+        unicodedata.normalize("NFKD", text),
+    )
+
+
+def _phrase(words: list[str], parts: tuple[frozenset[str], ...]) -> str | None:
+    for start, word in enumerate(words):
+        if word not in parts[0]:
+            continue
+        ends = {start}
+        for forms in parts[1:]:
+            nearby = {at for end in ends for at in range(end + 1, min(end + _GAP + 2, len(words)))}
+            ends = {at for at in nearby if words[at] in forms}
+        if ends:
+            return " ".join(words[start : min(ends) + 1])
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _forms_of_phrase(keyword: str) -> tuple[frozenset[str], ...]:
+    return tuple(_forms(word) for word in split(keyword))
+
+
+def _forms(word: str) -> frozenset[str]:
+    if word in _ENVIRONMENTS["production"]:
+        return frozenset(_ENVIRONMENTS["production"])
+    roots = {word, *_singulars(word)}
+    roots |= {root.removesuffix("ion") + "e" for root in roots if root.endswith(("ation", "etion"))}
+    for family in map(str.split, _FAMILIES):
+        if any(word in _inflections(relative) for relative in family):
+            roots.update(family)
+    return frozenset(form for root in roots for form in _inflections(root))
+
+
+def _singulars(word: str) -> list[str]:
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return []
+    if word.endswith("ies"):
+        return [word[:-3] + "y", word[:-1]]
+    return [word[:-1], word[:-2]] if word.endswith(("ches", "shes", "sses", "xes")) else [word[:-1]]
+
+
+def _inflections(root: str) -> set[str]:
+    if len(root) < 3:
+        return {root}
+    stem = root.removesuffix("e")
+    forms = {root, root + "s", stem + "es", stem + "ed", stem + "ing", root + "ment", root + "ments"}
+    if re.search("[^aeiou][aeiou][bdglmnprt]$", root):
+        forms |= {root + root[-1] + "ed", root + root[-1] + "ing"}
+    if re.search("[^aeiou]y$", root):
+        forms |= {root[:-1] + "ies", root[:-1] + "ied"}
+    if root.endswith(("ate", "ete", "ute", "pt")):
+        forms |= {stem + "ion", stem + "ions"}
+    if root.endswith(("ize", "ise", "ure")):
+        forms |= {stem + "ation", stem + "ations"}
+    return forms
