@@ -99,6 +99,10 @@ class LLMAdapter:
 
     model: str = ""
     max_tokens: int = DEFAULT_MAX_TOKENS
+    #: The most tokens that a prompt and its reply may hold together, where that is known.
+    context_limit: int | None = None
+    #: False when it is known beforehand that replies will name no cost.
+    reports_cost: bool = True
 
     def call(
         self,
@@ -138,6 +142,8 @@ class Wrapper(LLMAdapter):
         self.inner = inner
         self.model = inner.model
         self.max_tokens = inner.max_tokens
+        self.context_limit = inner.context_limit
+        self.reports_cost = inner.reports_cost
 
     def complete(self, request: Request) -> LLMResponse:
         return self.inner.complete(request)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from governance.core.errors import RunFailed
+from governance.core.errors import Cancelled, RunFailed
 from governance.llm.base import LLMResponse
 
 Cause = Literal[
@@ -20,6 +20,14 @@ class ModelError(RunFailed):
         self.partial = partial
 
 
+class Stopped(Cancelled):
+    """A call was stopped on its way. `partial` holds what the service sent and charged before that."""
+
+    def __init__(self, partial: LLMResponse | None = None) -> None:
+        super().__init__()
+        self.partial = partial
+
+
 class InvalidReply(RunFailed):
     """The model answered, but not in the form that was asked for."""
 
@@ -27,4 +35,11 @@ class InvalidReply(RunFailed):
 
 
 class CostLimitExceeded(RunFailed):
+    """A call that could cost `cost_usd` was refused, with `total_cost` already spent or held."""
+
     cause = "budget"
+
+    def __init__(self, message: str, *, cost_usd: float = 0.0, total_cost: float = 0.0) -> None:
+        super().__init__(message)
+        self.cost_usd = cost_usd
+        self.total_cost = total_cost
