@@ -1,0 +1,82 @@
+"""Renders markdown that nobody vouches for: no raw HTML, no script links, no images fetched."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
+
+from governance.core.text import MAX_DEPTH
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
+_SAFE_SCHEMES = {"http", "https", "mailto"}
+
+
+def render(text: str) -> str:
+    """HTML that is safe to put in a page as it is."""
+    html: str = parser.render(text.removeprefix("\ufeff"))
+    return html
+
+
+def as_source(text: str) -> str:
+    """Text that a model reads but markdown would hide, shown dimmed."""
+    return f'<pre class="md-source">{escape(text.rstrip())}</pre>\n'
+
+
+class _Renderer(RendererHTML):
+    """Each method renders the token type of its name."""
+
+    def html_block(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return as_source(tokens[idx].content)
+
+    def html_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return f'<span class="md-source">{escape(tokens[idx].content)}</span>'
+
+    def definition(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return as_source("[{label}]: {url} {title}".format_map(tokens[idx].meta))
+
+    def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        # Fetching an image would tell its host who is reading, and could carry text out in the address.
+        address = escape(str(tokens[idx].attrs["src"]))
+        return f'<span class="md-image" title="{address}">{escape(tokens[idx].content) or address}</span>'
+
+    def link_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        tokens[idx].attrs["rel"] = "nofollow noopener noreferrer"
+        return self.renderToken(tokens, idx, options, env)
+
+    def td_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        # The content security policy forbids style attributes.
+        if style := tokens[idx].attrs.pop("style", None):
+            tokens[idx].attrs["class"] = str(style).replace("text-align:", "md-")
+        return self.renderToken(tokens, idx, options, env)
+
+    th_open = td_open
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        scheme = _SCHEME.match(url.strip())
+        return scheme is None or scheme[1].lower() in _SAFE_SCHEMES
+
+
+def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """At its own nesting limit the parser drops the rest of the text. Just before, show lines as source."""
+    if state.level < MAX_DEPTH - 4:
+        return False
+    token = state.push("html_block", "", 0)
+    token.content = state.getLines(line, line + 1, state.blkIndent, False)
+    token.map = [line, line + 1]
+    state.line = line + 1
+    return True
+
+
+parser = _Parser(
+    "commonmark",
+    {"breaks": True, "xhtmlOut": False, "inline_definitions": True, "maxNesting": MAX_DEPTH},
+    renderer_cls=_Renderer,
+).enable(["table", "strikethrough"])
+parser.block.ruler.before("table", "too_deep", _too_deep)
