@@ -1,6 +1,7 @@
 """What each speaker in a debate is asked to reply, and what counts as a valid reply."""
 
 import re
+from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
@@ -78,6 +79,7 @@ Note = Annotated[str, AfterValidator(_written), _asked(minLength=2, maxLength=24
 Notes = Annotated[tuple[Note, ...], BeforeValidator(_listed), _asked(maxItems=3)]
 Name = Annotated[str, AfterValidator(_written), _asked(minLength=1, maxLength=48)]
 Confidence = Graded[Annotated[float, Field(ge=0, le=1), BeforeValidator(_number)] | None]
+_ONE_EACH = _asked(minItems=CHALLENGES, maxItems=CHALLENGES)
 
 
 class _Part(Reply):
@@ -114,9 +116,7 @@ class Assessment(_Part):
 class Challenges(_Part):
     """The critic's objections, the gravest first."""
 
-    challenges: Annotated[
-        tuple[Prose, ...], Field(min_length=1), _asked(minItems=CHALLENGES, maxItems=CHALLENGES)
-    ]
+    challenges: Annotated[tuple[Prose, ...], Field(min_length=1), _ONE_EACH]
     severity: Graded[Annotated[Severity, BeforeValidator(_word)] | None] = None
     confidence: Confidence = None
 
@@ -124,16 +124,14 @@ class Challenges(_Part):
 class Defenses(_Part):
     """One answer to each challenge, in their order."""
 
-    defenses: Annotated[tuple[Prose, ...], Field(min_length=1), _asked(maxItems=CHALLENGES)]
+    defenses: Annotated[tuple[Prose, ...], Field(min_length=1), _ONE_EACH]
     confidence: Confidence = None
 
 
 class Verdict(_Part):
     """The judge's decision. `rulings` has one entry for each challenge, and `principles` holds ids."""
 
-    rulings: Graded[
-        Annotated[tuple[Annotated[Ruling, BeforeValidator(_word)], ...], _asked(maxItems=CHALLENGES)]
-    ] = ()
+    rulings: Graded[Annotated[tuple[Annotated[Ruling, BeforeValidator(_word)], ...], _ONE_EACH]] = ()
     explanation: Prose = Field(validation_alias=EXPLANATION)
     verdict: Annotated[VerdictName, BeforeValidator(_word)]
     score_delta: Annotated[int, _asked(minimum=-10, maximum=5), BeforeValidator(_number)]
@@ -148,3 +146,33 @@ class Verdict(_Part):
     def _clamped(cls, delta: int, known: ValidationInfo) -> int:
         ceiling = 5 if known.data.get("verdict") in ("proceed", "proceed_with_caution") else 0
         return max(-10, min(ceiling, delta))
+
+
+Speech = Assessment | Challenges | Defenses | Verdict
+S = TypeVar("S", Assessment, Challenges, Defenses, Verdict)
+
+
+def passages(reply: Speech) -> tuple[str, ...]:
+    """The texts in which a speaker argues, and may quote."""
+    match reply:
+        case Assessment():
+            return (reply.summary,)
+        case Challenges():
+            return reply.challenges
+        case Defenses():
+            return reply.defenses
+        case Verdict():
+            return (reply.explanation, *reply.conditions, *reply.missing_evidence)
+
+
+@cache
+def sized(schema: type[Speech], count: int) -> type[Speech]:
+    """`schema`, asking for `count` defenses or rulings: a server that enforces it allows no other number."""
+    if count == CHALLENGES:
+        return schema
+
+    def resize(described: dict[str, Any]) -> None:
+        for name in described["properties"].keys() & {"defenses", "rulings"}:
+            described["properties"][name].update(minItems=count, maxItems=count)
+
+    return type(schema.__name__, (schema,), {"model_config": {"json_schema_extra": resize}})
