@@ -44,7 +44,7 @@ class DecisionPolicy(Value):
         """Why a debate is due; empty when it is not. Pass a prompt and its answer to weigh both."""
         found: dict[str, str | None] = {}
         for output in outputs or ("",):
-            facts = Facts.of_text(output) if isinstance(output, str) else Facts.of_fields(output)
+            facts = Facts.of(text=output) if isinstance(output, str) else Facts.of(output)
             if score is not None:
                 facts.scores.append(score)
             for condition, why in self._conditions(facts).items():

@@ -20,9 +20,16 @@ _FIELDS = {
     "target_env": "environment",
     "decision_type": "decision_type",
 }
+#: Every proposal has these keys, so they are no keywords of it.
+_FRAME = ("action", "environment", "summary", "arguments")
 _OBJECT = re.compile(r'\{\s*"')
 _WRITTEN_SCORE = re.compile(r"\bscore\W{0,4}(?:of |is )?(\d{1,3}(?:\.\d+)?)|\b(\d\d?)\s?/\s?40\b", re.I)
 _MOST_OBJECTS = 200
+_CHANGING = (
+    "apply change charge create deploy execute grant install launch merge migrate modify pay publish push "
+    "refund release remove restart run send ship transfer update upgrade write"
+)
+_CHANGES = _CHANGING.split()
 
 
 class Fit(IntEnum):
@@ -48,31 +55,26 @@ class Facts:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     stated: dict[str, list[str]] = field(default_factory=dict)
     scores: list[float] = field(default_factory=list)
-    #: Prose beside the JSON that names the fields may ask for anything, so those fields are not sure.
-    ceiling: Fit = Fit.SURE
+    #: A change that the prose asks for beside the JSON that names the fields, which are then in doubt.
+    unstated: str = ""
 
     @classmethod
-    def of_text(cls, text: str, attached: Iterable[str] = ()) -> "Facts":
-        """Plain text, which may hold fenced or nested JSON."""
-        objects, rest = _objects(text)
-        facts = cls.of_fields(objects, text=text, attached=attached)
-        if set(split(rest)) - {"json"}:
-            facts.ceiling = Fit.DOUBTFUL
-        if len(objects) == 1 and isinstance(objects[0].get("arguments"), dict):
-            facts.arguments = objects[0]["arguments"]
-        return facts
-
-    @classmethod
-    def of_fields(cls, fields: Any, *, text: str = "", attached: Iterable[str] = ()) -> "Facts":
-        """Structured `fields`, with `text` to infer more from."""
-        leaves = list(_leaves(fields))
-        prose = "\n".join((text, *(f"{key} {value}" for key, value in leaves)))
+    def of(cls, fields: Any = None, *, text: str = "", attached: Iterable[str] = ()) -> "Facts":
+        """Reads structured `fields`, and the fenced or nested JSON in `text`."""
+        objects, around = _objects(text)
+        leaves = list(_leaves([fields or {}, objects]))
+        prose = "\n".join((around, *(f"{'' if key in _FRAME else key} {value}" for key, value in leaves)))
         facts = cls(Words(prose), tuple(map(Words, attached)))
         facts.scores = [float(found[1] or found[2]) for found in _WRITTEN_SCORE.finditer(prose)]
         for key, value in leaves:
             name = _FIELDS.get("_".join(split(key)))
             if name and isinstance(value, str) and value.strip():
                 facts.stated.setdefault(name, []).append(value.strip())
+        if objects:
+            said, asked = Words(" ".join(facts.stated.get("action", ()))), Words(around)
+            facts.unstated = next((word for word in _CHANGES if asked.find(word) and not said.find(word)), "")
+            if len(objects) == 1 and isinstance(objects[0].get("arguments"), dict):
+                facts.arguments = objects[0]["arguments"]
         return facts
 
     def named(self, name: str, wanted: Iterable[str]) -> Match:
@@ -82,7 +84,7 @@ class Facts:
         if hits:
             return self._stated(label, hits, values)
         sources = [Words(value) for value in values]
-        if not values or self.ceiling is Fit.DOUBTFUL:
+        if not values or self.unstated:
             sources.append(self.prose)
         for source in sources:
             if found := next(filter(None, map(source.find, wanted)), None):
@@ -117,7 +119,9 @@ class Facts:
         why = f"the {label} is {hits[0]}"
         if others := [value for value in values if value not in hits]:
             return Match(Fit.DOUBTFUL, f"{why}, though it also names {others[0]}")
-        return Match(self.ceiling, why if self.ceiling is Fit.SURE else f"{why}, going by JSON among prose")
+        if self.unstated:
+            return Match(Fit.DOUBTFUL, f"{why}, though the text also says to {self.unstated}")
+        return Match(Fit.SURE, why)
 
 
 def same_name(pattern: str, value: str) -> bool:

@@ -1,0 +1,154 @@
+"""What an agent asks the gate to let it do."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from debates.core.policy.facts import Facts
+from debates.core.proposal import MAX_TOPIC, Evidence, Proposal
+from governance.core import structured, text
+from governance.core.errors import InvalidInput
+
+_OWN_FIELDS = ("action", "environment", "summary", "arguments", "evidence")
+
+
+@dataclass(frozen=True)
+class ProposedAction:
+    """Without an `action`, the `summary` is a proposal in plain text."""
+
+    action: str = ""
+    environment: str = ""
+    summary: str = ""
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    evidence: tuple[Evidence, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("action", "environment"):
+            if value := getattr(self, name):
+                object.__setattr__(self, name, _name(value, name))
+        object.__setattr__(self, "arguments", _plain(self.arguments, depth=1))
+        text.check(_canonical(self.arguments), name="The arguments", field="arguments")
+        if not (self.action or self.summary.strip() or self.arguments):
+            raise InvalidInput("The proposal is empty. Give an action, or a summary.", field="action")
+        # What could never be debated is refused now, whichever rule it meets.
+        self.for_debate()
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any]) -> "ProposedAction":
+        """Any other field joins the arguments, so it is searched, shown and bound like them."""
+        given = {name: value for name, value in fields.items() if value is not None}
+        arguments = dict(_typed(given, "arguments", dict, "an object"))
+        for name in [name for name in given if name not in _OWN_FIELDS]:
+            if arguments.setdefault(name, given[name]) != given[name]:
+                raise InvalidInput(f"{name} is given twice, with two values. Keep one.", field="arguments")
+        return cls(
+            action=_typed(given, "action", str, "text"),
+            environment=_typed(given, "environment", str, "text"),
+            summary=_typed(given, "summary", str, "text"),
+            arguments=arguments,
+            evidence=tuple(map(_evidence, _typed(given, "evidence", list, "a list"))),
+        )
+
+    @classmethod
+    def read(cls, source: str, *, name: str = "The proposal") -> "ProposedAction":
+        """A JSON object, or else plain text."""
+        return cls.of(read_fields(source, name=name))
+
+    def as_fields(self) -> dict[str, Any]:
+        return {
+            **{name: getattr(self, name) for name in _OWN_FIELDS},
+            "evidence": [*map(asdict, self.evidence)],
+        }
+
+    def as_json(self) -> str:
+        """`read` gives this proposal back from it."""
+        return json.dumps(self.as_fields(), ensure_ascii=False)
+
+    @cached_property
+    def binding(self) -> str:
+        """The hash of what an approval is for: action, environment, arguments, and a plain text's words."""
+        words = "" if self.action else self.summary.replace("\r\n", "\n").strip()
+        return sha256(_canonical([self.action, self.environment, self.arguments, words]).encode()).hexdigest()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The hash of everything, however it was spaced or ordered."""
+        return sha256(_canonical(self.as_fields()).encode()).hexdigest()
+
+    @cached_property
+    def facts(self) -> Facts:
+        fields = {"action": self.action, "environment": self.environment, "arguments": self.arguments}
+        attached = [item.text for item in self.evidence]
+        if self.action:
+            # No approval is bound to this summary, so JSON in it states nothing.
+            facts = Facts.of({**fields, "summary": self.summary}, attached=attached)
+        else:
+            facts = Facts.of(fields, text=self.summary, attached=attached)
+        facts.arguments = self.arguments or facts.arguments
+        return facts
+
+    @property
+    def title(self) -> str:
+        where = f" in {self.environment}" if self.environment else ""
+        return text.excerpt(self.summary.strip() or (self.action or _canonical(self.arguments)) + where)
+
+    def for_debate(self) -> Proposal:
+        lines = [f"{name.title()}: {value}." for name in _OWN_FIELDS[:2] if (value := getattr(self, name))]
+        if self.arguments:
+            lines.append(f"Arguments: {json.dumps(self.arguments, ensure_ascii=False)}")
+        details = "\n".join(lines)
+        topic = "\n\n".join(part for part in (self.summary.strip(), details) if part)
+        if len(topic) <= MAX_TOPIC or not details:
+            return Proposal(topic, self.evidence)
+        return Proposal(self.summary.strip() or self.title, (Evidence("The action", details), *self.evidence))
+
+
+def read_fields(source: str, *, name: str) -> dict[str, Any]:
+    """The fields of a proposal file. Broken JSON is refused, rather than taken for prose."""
+    if not source.lstrip().startswith("{"):
+        return {"summary": source}
+    return dict(structured.load_json(source, name=name))
+
+
+def _typed(fields: Mapping[str, Any], name: str, kind: type, described: str) -> Any:
+    value = fields.get(name, kind())
+    if not isinstance(value, kind):
+        raise InvalidInput(f"{name} should be {described}.", field=name)
+    return value
+
+
+def _name(value: str, name: str) -> str:
+    return text.line(value, name=f"The {name}", field=name) if value.strip() else ""
+
+
+def _evidence(item: Any) -> Evidence:
+    if isinstance(item, str):
+        return Evidence("Evidence", item)
+    if isinstance(item, dict) and all(isinstance(item.get(key), str) for key in ("name", "text")):
+        return Evidence(item["name"], item["text"])
+    raise InvalidInput("Each piece of evidence needs a name and a text.", field="evidence")
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """Checked JSON data, in which 50.0 is 50: some languages cannot tell them apart."""
+    if depth > text.MAX_DEPTH - 2:
+        raise InvalidInput(f"The proposal is nested more than {text.MAX_DEPTH} deep.", field="arguments")
+    if isinstance(value, Mapping):
+        return {_plain(str(key), depth): _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, depth + 1) for item in value]
+    if isinstance(value, str):
+        return text.check(value, name="An argument", field="arguments")
+    if isinstance(value, float) and math.isfinite(value):
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if value is None or isinstance(value, int):
+        return value
+    raise InvalidInput(f"The arguments hold {value!r}, which JSON cannot carry.", field="arguments")
+
+
+def _canonical(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)

@@ -1,0 +1,103 @@
+"""Comparisons on a proposal's arguments, written as `amount > 100` or `region in [eu, us]`."""
+
+import json
+import operator
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from debates.core.policy.facts import Fit, Match
+from governance.core.text import excerpt
+
+_FORM = re.compile(
+    r"(?P<path>[\w.-]+)(?:\s*(?P<sign>[<>=!]=|[<>=])\s*|\s+(?P<word>in|not in)\s+)(?P<value>.+)"
+)
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
+_LISTED = re.compile(r'\s*("(?:[^"\\]|\\.)*"|\'[^\']*\'|[^,]+)\s*(?:,|$)')
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_MISSING = object()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    path: str
+    sign: str
+    values: tuple[Any, ...]
+
+    def match(self, arguments: Mapping[str, Any], *, expected: bool) -> Match:
+        """`expected` says that the rule names this action, so leaving the argument out is no way past it."""
+        value: Any = arguments
+        for key in self.path.split("."):
+            value = value.get(key, _MISSING) if isinstance(value, Mapping) else _MISSING
+        if value is _MISSING:
+            doubtful = expected and self.sign not in ("==", "in")
+            return Match(Fit.DOUBTFUL if doubtful else Fit.NO, f"{self.path} is missing")
+        found = f"{self.path} is {excerpt(json.dumps(value, ensure_ascii=False), 60)}"
+        if self.sign in _ORDERS:
+            if (number := _number(value)) is None:
+                return Match(Fit.DOUBTFUL, f"{found}, which is not a number")
+            holds = _ORDERS[self.sign](number, self.values[0])
+            limit = f"{self.sign} {self.values[0]}"
+            return Match(Fit.SURE if holds else Fit.NO, f"{found}, which is {'' if holds else 'not '}{limit}")
+        equal = max(_equal(value, wanted) for wanted in self.values)
+        return Match(equal if self.sign in ("==", "in") else Fit(Fit.SURE - equal), found)
+
+    def implies(self, other: "Comparison") -> bool:
+        """Whether everything that meets this one meets `other`."""
+        if self.path != other.path:
+            return False
+        if self.sign in ("==", "in"):
+            alone = Comparison("it", other.sign, other.values)
+            samples = (float(value) if isinstance(value, Decimal) else value for value in self.values)
+            return all(alone.match({"it": value}, expected=False).fit is Fit.SURE for value in samples)
+        if self.sign in _ORDERS and self.sign[0] == other.sign[0] and self.values != other.values:
+            return bool(_ORDERS[other.sign](self.values[0], other.values[0]))
+        return self.values == other.values and other.sign in (self.sign, self.sign + "=")
+
+
+@lru_cache(maxsize=1024)
+def comparison(written: str) -> Comparison:
+    form = _FORM.fullmatch(written.strip())
+    if not form or form["value"][0] in "<>=!":
+        raise ValueError(f"cannot read “{written}”. Write it like: amount > 100, or region in [eu, us]")
+    sign, value = form["word"] or {"=": "=="}.get(form["sign"], form["sign"]), form["value"]
+    if form["word"]:
+        if not (value.startswith("[") and value.endswith("]") and value[1:-1].strip(" ,")):
+            raise ValueError(f"“{written}” needs a list, like [eu, us]")
+        values = tuple(_literal(item.strip()) for item in _LISTED.findall(value[1:-1]))
+    else:
+        values = (_literal(value),)
+    if sign in _ORDERS and not isinstance(values[0], Decimal):
+        raise ValueError(f"“{written}” needs a plain number after {sign}")
+    return Comparison(form["path"].removeprefix("arguments."), sign, values)
+
+
+def _literal(written: str) -> Any:
+    if _NUMBER.fullmatch(written):
+        return Decimal(written)
+    if len(written) > 1 and written[0] == written[-1] and written[0] in "\"'":
+        return json.loads(written) if written[0] == '"' else written[1:-1]
+    if re.search(r"\s(and|or)\s|[<>=]", written):
+        raise ValueError(f"“{written}” is more than one value. Give each comparison its own line")
+    return {"true": True, "false": False, "null": None}.get(written.lower(), written)
+
+
+def _number(value: Any) -> Decimal | None:
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    return Decimal(str(value)) if not isinstance(value, str) or _NUMBER.fullmatch(value) else None
+
+
+def _equal(value: Any, wanted: Any) -> Fit:
+    """Doubtful where the program that acts might take the two for equal, as with "TRUE" or 1 for true."""
+    if isinstance(wanted, Decimal):
+        number = _number(value)
+        return Fit.DOUBTFUL if number is None else Fit.SURE if number == wanted else Fit.NO
+    if type(value) is not type(wanted):
+        return Fit.NO if wanted is None or value is None else Fit.DOUBTFUL
+    if value == wanted:
+        return Fit.SURE
+    return Fit.DOUBTFUL if str(value).strip().casefold() == str(wanted).strip().casefold() else Fit.NO
