@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -11,6 +12,7 @@ from governance.core.errors import Cancelled
 
 Message = dict[str, Any]
 Tool = dict[str, Any]
+Ending = Literal["done", "cut_off", "refused", "tool_use"]
 DEFAULT_MAX_TOKENS = 4096
 
 
@@ -59,13 +61,14 @@ class Request:
     on_text: Callable[[str], None] = lambda text: None
     stop: threading.Event = field(default_factory=threading.Event)
 
-    @property
+    @cached_property
     def system(self) -> str:
         return system_prompt(self.layers)
 
-    @property
+    @cached_property
     def estimated_tokens(self) -> int:
-        return estimate_tokens(self.system) + sum(estimate_tokens(str(m["content"])) for m in self.messages)
+        parts = [self.system, *(message.get("content") or "" for message in self.messages), *self.tools]
+        return sum(estimate_tokens(str(part)) for part in parts)
 
     def raise_if_stopped(self) -> None:
         if self.stop.is_set():
@@ -89,7 +92,7 @@ class LLMResponse:
     cost_usd: float | None = None
     duration_ms: float = 0
     model: str = field(default="", kw_only=True)
-    ending: Literal["done", "cut_off", "refused", "tool_use"] = field(default="done", kw_only=True)
+    ending: Ending = field(default="done", kw_only=True)
     tool_calls: tuple[ToolCall, ...] = field(default=(), kw_only=True)
     offline: bool = field(default=False, kw_only=True)
 
@@ -97,6 +100,8 @@ class LLMResponse:
 class LLMAdapter:
     """A way to reach a model. Define `call`; or define `complete`, to stream and to see the whole request."""
 
+    #: The name that the CLI, a backend and `allowed_backends` know this adapter by.
+    name: str = ""
     model: str = ""
     max_tokens: int = DEFAULT_MAX_TOKENS
     #: The most tokens that a prompt and its reply may hold together, where that is known.
@@ -140,6 +145,7 @@ class Wrapper(LLMAdapter):
 
     def __init__(self, inner: LLMAdapter) -> None:
         self.inner = inner
+        self.name = inner.name
         self.model = inner.model
         self.max_tokens = inner.max_tokens
         self.context_limit = inner.context_limit

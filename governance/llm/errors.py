@@ -3,11 +3,11 @@
 from typing import Literal
 
 from governance.core.errors import Cancelled, RunFailed
-from governance.llm.base import LLMResponse
+from governance.llm.base import LLMResponse, Request
 
 Cause = Literal[
     "unreachable", "key", "rate_limit", "server", "timeout", "ended_early", "too_long", "bad_request",
-    "refused", "cut_off",
+    "refused", "cut_off", "credit",
 ]  # fmt: skip
 
 
@@ -18,6 +18,23 @@ class ModelError(RunFailed):
         super().__init__(message)
         self.cause = cause
         self.partial = partial
+
+
+def too_long(
+    request: Request, model: str, limit: int | None, *, partial: LLMResponse | None = None
+) -> ModelError:
+    """Refuses a prompt that does not fit, naming its largest parts."""
+    sizes = [(layer.tokens, layer.name) for layer in request.layers if layer.text]
+    sizes.append((max(0, request.estimated_tokens - sum(tokens for tokens, _ in sizes)), "the messages"))
+    largest = ", ".join(f"{name} ({tokens:,})" for tokens, name in sorted(sizes, reverse=True)[:8])
+    holds = f"{model}, which holds {limit:,} with its reply" if limit else model
+    return ModelError(
+        f"The prompt, about {request.estimated_tokens:,} tokens, is too long for {holds}. "
+        f"Its largest parts: {largest}. Nothing is cut to fit: shorten one, "
+        "or choose a model with a larger context.",
+        cause="too_long",
+        partial=partial,
+    )
 
 
 class Stopped(Cancelled):

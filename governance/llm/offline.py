@@ -9,6 +9,7 @@ from governance.llm.errors import ModelError
 class MockAdapter(LLMAdapter):
     """The offline reviewer: a deterministic checklist that reads its input. It is not a language model."""
 
+    name = "offline"
     model = "offline"
 
     def complete(self, request: Request) -> LLMResponse:

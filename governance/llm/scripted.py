@@ -18,6 +18,7 @@ class ScriptedAdapter(LLMAdapter):
     A dictionary is sent as JSON, an exception is raised, and a function is first given the request.
     """
 
+    name = "scripted"
     model = "scripted"
 
     def __init__(self, replies: Iterable[Line | Callable[[Request], Line]] = ()) -> None:

@@ -1,0 +1,180 @@
+"""The base of the adapters that reach their service over HTTP."""
+
+import json
+import os
+import socket
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from urllib.parse import urlsplit
+
+from governance.core.errors import InvalidInput
+from governance.llm.base import Request
+from governance.llm.exchange import Exchange, Fault
+from governance.llm.service import ServiceAdapter, refusal
+
+if TYPE_CHECKING:
+    import httpx2
+
+_CONNECT_SECONDS = 10
+_LONGEST_LINE = 8 * 1024 * 1024
+# Without it, the first two hundred calls would each load every certificate.
+_starting = threading.Lock()
+
+
+class Limits(TypedDict, total=False):
+    price: tuple[float, float] | None
+    max_tokens: int | None
+    context_limit: int | None
+    timeout: float
+    retries: int
+
+
+class WebAdapter(ServiceAdapter):
+    """Without `api_key`, the provider's usual variable is read, but only for the provider's own address."""
+
+    default_url = ""
+    key_variable = ""
+    label = "The server"
+
+    def __init__(
+        self,
+        model: str | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        **limits: Unpack[Limits],
+    ) -> None:
+        self.base_url = checked_url(base_url or self.default_url)
+        self.service = f"{self.label} at {self.base_url}"
+        if api_key is None and self.key_variable and self.base_url == self.default_url:
+            api_key = os.environ.get(self.key_variable)
+        self._key = checked_key(api_key or "")
+        #: Optional parts of a request that this service has turned down.
+        self._unsupported: set[str] = set()
+        super().__init__(model, **limits)
+
+    def _prepare(self, request: Request) -> None:
+        with _starting:
+            _tls()
+
+    def _hide_secrets(self, text: str) -> str:
+        return text.replace(self._key, "[key]") if self._key else text
+
+    def _client(self, exchange: Exchange | None = None) -> "httpx2.Client":
+        """A client for one call. Its connection is its own, so hanging up disturbs no other call."""
+        import httpx2
+
+        def trace(event: str, details: dict[str, Any]) -> None:
+            if exchange and event.endswith(("connect_tcp.complete", "start_tls.complete")):
+                line = details["return_value"].get_extra_info("socket")
+                # The plain socket's method: TLS's own would pull the session from under the reader.
+                exchange.on_leaving(lambda: socket.socket.shutdown(line, socket.SHUT_RDWR))
+
+        return httpx2.Client(
+            verify=_tls(),
+            # The exchange keeps its own, shorter clock, which keep-alive comments do not reset.
+            timeout=httpx2.Timeout(
+                self.timeout + 5 if exchange else _CONNECT_SECONDS, connect=_CONNECT_SECONDS
+            ),
+            trust_env=urlsplit(self.base_url).hostname not in ("localhost", "127.0.0.1", "::1"),
+            event_hooks={"request": [lambda request: request.extensions.update(trace=trace)]},
+        )
+
+    @contextmanager
+    def _send(
+        self, path: str, body: object = None, exchange: Exchange | None = None
+    ) -> Iterator["httpx2.Response"]:
+        import httpx2
+
+        headers = {"Content-Type": "application/json"}
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
+        method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
+        try:
+            with (
+                self._client(exchange) as client,
+                client.stream(method, self.base_url + path, content=content, headers=headers) as response,
+            ):
+                if not response.is_success:
+                    said = next(response.iter_bytes(16_384), b"").decode(errors="replace")
+                    raise refusal(response.status_code, message_in(said), response.headers.get("retry-after"))
+                yield response
+        except httpx2.HTTPError as error:
+            raise connection_fault(error) from None
+
+    def _lines(self, path: str, body: object, exchange: Exchange) -> Iterator[bytes]:
+        # Split as bytes: as text, a U+2028 inside a JSON string would count as the end of a line.
+        with self._send(path, body, exchange) as response:
+            rest = b""
+            for chunk in response.iter_bytes():
+                *lines, rest = (rest + chunk).split(b"\n")
+                yield from lines
+                if len(rest) > _LONGEST_LINE:
+                    raise Fault("server", "a line without end")
+            yield rest
+
+    def _fetch(self, path: str, body: object = None) -> dict[str, Any]:
+        """A JSON object from the service, or an empty one if it has none to give."""
+        try:
+            with self._send(path, body) as response:
+                return dict(json.loads(response.read()))
+        except (Fault, ValueError, TypeError):
+            return {}
+
+
+def connection_fault(error: BaseException | None) -> Fault:
+    import httpx2
+
+    if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+        return Fault("unreachable", str(error))
+    return Fault("ended_early", "the connection was lost", retry=True)
+
+
+def message_in(body: Any) -> str:
+    """The sentence in an error body, in any of the usual shapes, with its code if it has one."""
+    if isinstance(body, str):
+        try:
+            body = json.loads(body)
+        except ValueError:
+            return "a web page, not a model's reply" if body.lstrip().startswith("<") else str(body)
+    error = body.get("error", body) if isinstance(body, dict) else body
+    if not isinstance(error, dict):
+        return str(error)
+    details = error.get("details")
+    code = details.get("error_code") if isinstance(details, dict) else error.get("code")
+    return str(error.get("message") or error) + (f" [{code}]" if isinstance(code, str) else "")
+
+
+def checked_url(url: str) -> str:
+    url = url.strip().rstrip("/")
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        (parts.hostname or "").encode("idna")
+    except ValueError:
+        valid = False
+    if not valid or " " in url or not url.isprintable() or len(url) > 500:
+        raise InvalidInput("That is not an address. Write it like http://localhost:11434.", field="base_url")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise InvalidInput(
+            "An address is shown and recorded, so it cannot hold a password or a query. Give the key apart.",
+            field="base_url",
+        )
+    return url
+
+
+def checked_key(key: str) -> str:
+    key = key.strip()
+    if not (key.isascii() and key.isprintable()) or " " in key or len(key) > 8192:
+        raise InvalidInput("The key holds a space or an unusual character. Copy it again.", field="key")
+    return key
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    import httpx2
+
+    return httpx2.create_ssl_context()
