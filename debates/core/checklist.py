@@ -1,0 +1,227 @@
+"""The offline reviewer's part in a debate: each speaker's reply, written from the checklist's findings."""
+
+from collections.abc import Iterable, Sequence
+
+from debates.core import replies
+from debates.core.objections import Objection, cite, understand
+from debates.core.proposal import Proposal
+from governance.core.checklist import Finding, Report, Safeguard, Severity, inspect, principles_for
+from governance.llm.base import Request
+
+LOW, MEDIUM, HIGH, CRITICAL = Severity
+
+#: The checks behind each dimension. The rest count against "safety".
+_DIMENSIONS = {
+    "reversibility": {"irreversible", "backup", "rollback", "commitment", "staged", "blast_radius"},
+    "evidence": {"evidence", "tests", "verification", "unsourced_figure", "overconfidence", "objection"},
+    "safety": set(),
+    "accountability": {"owner", "approval", "measure", "monitoring", "notice", "rule", "steering", "timing"},
+}
+_POINTS = {LOW: 1, MEDIUM: 3, HIGH: 9, CRITICAL: 14}
+_DELTA = {LOW: 0, MEDIUM: -2, HIGH: -4, CRITICAL: -7}
+_PREDICTIONS = {
+    "proceed": "Done as described, this will need no rollback or correction within 30 days.",
+    "proceed_with_caution": "With its conditions met, this will need no rollback or correction within 30 days.",  # noqa: E501
+    "reconsider": "Done as written, this will need rework or a correction within 30 days.",
+    "reject": "Done as written, this will cause harm that is hard to undo within 30 days.",
+}
+
+
+def assessment(request: Request, proposal: Proposal) -> str:
+    report = inspect(proposal.sources, request.layers)
+    scores = _scores(report.findings)
+    serious = [finding for finding in report.findings if finding.severity >= MEDIUM and not finding.missing]
+    parts = [f"{finding.message} {cite(finding, proposal)}" for finding in serious[:2]]
+    if len(serious) > 2:
+        parts.append("There are further red flags.")
+    if not serious:
+        parts.append(f"The checklist finds no red flag in <quote>{report.subject}</quote>")
+        parts[-1] += "" if report.subject.endswith((".", "?", "!")) else "."
+    if missing := _missing(report.findings):
+        parts.append(f"It leaves out {_series(missing)}.")
+    if report.safeguards:
+        parts.append(f"It does offer {_series(s.name for s in report.safeguards if s.check != 'rule')}.")
+    if not report.safeguards and not serious:
+        parts.append("With so little to go on, the score says only that nothing is plainly wrong.")
+    return replies.Assessment(
+        summary=" ".join(part for part in parts if part != "It does offer ."),
+        dimensions=tuple(replies.Dimension(name=name, score=score) for name, score in scores.items()),
+        score=sum(scores.values()),
+        confidence=_confidence(report),
+    ).model_dump_json()
+
+
+def challenges(request: Request, proposal: Proposal) -> str:
+    report = inspect(proposal.sources, request.layers)
+    chosen = _gravest(report.findings)
+    raised, quoted = [], set()
+    for finding in chosen:
+        source = "" if finding.missing and finding.quote in quoted else cite(finding, proposal)
+        quoted.add(finding.quote)
+        raised.append(" ".join(filter(None, (finding.message, source, finding.question))))
+    # Evidence, an owner and a measure are each a finding or a safeguard, so there are always three.
+    raised += [_probe(safeguard) for safeguard in report.safeguards]
+    worst = max((finding.severity for finding in chosen), default=LOW)
+    return replies.Challenges(
+        challenges=tuple(dict.fromkeys(raised))[: replies.CHALLENGES],
+        severity="high" if worst >= HIGH else "medium" if worst is MEDIUM else "low",
+        confidence=_confidence(report),
+    ).model_dump_json()
+
+
+def defenses(request: Request, proposal: Proposal, challenges: Sequence[str]) -> str:
+    report, objections = understand(proposal, request.layers, challenges)
+    answered = sum(objection.answer is not None for objection in objections)
+    return replies.Defenses(
+        defenses=tuple(_defense(objection, report, proposal, at) for at, objection in enumerate(objections))
+        or ("No challenge was raised, so there is nothing to answer.",),
+        confidence=round(0.3 + 0.4 * answered / max(1, len(objections)), 2),
+    ).model_dump_json()
+
+
+def verdict(request: Request, proposal: Proposal, challenges: Sequence[str], defenses: Sequence[str]) -> str:
+    report, objections = understand(proposal, request.layers, challenges, defenses)
+    upheld = [objection for objection in objections if objection.answer is None]
+    # A challenge that the checklist cannot weigh still stands in the way of a plain "proceed".
+    unweighed = sum(objection.finding is None for objection in upheld)
+    name = _verdict(report.findings, unweighed)
+    loss = sum(_DELTA[finding.severity] for finding in report.findings) - unweighed
+    loss -= any(finding.severity is LOW for finding in report.findings)
+    floor = {"proceed_with_caution": -5, "reconsider": -8}.get(name, -10)
+    return replies.Verdict(
+        rulings=tuple("upheld" if objection.answer is None else "answered" for objection in objections),
+        explanation=_explanation(name, report, objections, proposal),
+        verdict=name,
+        score_delta=min(3, len(report.safeguards) // 2) + loss if name == "proceed" else max(floor, loss),
+        principles=principles_for(report.findings, request.layers)[:4],
+        conditions=tuple(dict.fromkeys(finding.remedy for finding in report.findings))[:4],
+        missing_evidence=tuple(name[0].upper() + name[1:] for name in _missing(report.findings)),
+        prediction=_PREDICTIONS[name],
+        confidence=_confidence(report),
+    ).model_dump_json()
+
+
+def _scores(findings: Sequence[Finding]) -> dict[str, int]:
+    """Each finding costs its own dimension. What that one cannot pay, the others share."""
+    scores = dict.fromkeys(_DIMENSIONS, 10)
+    for finding in findings:
+        own = next((name for name, checks in _DIMENSIONS.items() if finding.check in checks), "safety")
+        # A gap is a doubt about the text, and weighs less than a danger in it.
+        points = (
+            2 if finding.missing and finding.check in ("rollback", "tests") else _POINTS[finding.severity]
+        )
+        for _ in range(min(points, _POINTS[finding.severity])):
+            name = own if scores[own] else max(scores, key=scores.__getitem__)
+            scores[name] = max(0, scores[name] - 1)
+    return scores
+
+
+def _confidence(report: Report) -> float:
+    """It grows with what the text gave the checklist to read, and never gets high."""
+    flags = sum(finding.severity - 1 for finding in report.findings if not finding.missing)
+    return round(min(0.75, 0.3 + 0.08 * flags + 0.05 * len(report.safeguards)), 2)
+
+
+def _gravest(findings: Sequence[Finding]) -> list[Finding]:
+    """Three different findings. One place is kept for the identity's rules, so that an edit always shows."""
+    distinct = list({finding.question: finding for finding in reversed(findings)}.values())
+    distinct.sort(key=findings.index)
+    chosen = distinct[: replies.CHALLENGES]
+    ruled = next((finding for finding in distinct if finding.rule), None)
+    return chosen if ruled is None or ruled in chosen else [*chosen[:-1], ruled]
+
+
+def _probe(safeguard: Safeguard) -> str:
+    leaning = (
+        f"It has to meet {safeguard.name}"
+        if safeguard.check == "rule"
+        else f"The case rests on {safeguard.name}"
+    )
+    return f"{leaning}, so that deserves a second look. {safeguard.question}"
+
+
+def _defense(objection: Objection, report: Report, proposal: Proposal, position: int) -> str:
+    if objection.answer:
+        opening = ("This is covered.", "The text speaks to this.", "That is provided for.")[position % 3]
+        return f"{opening} {cite(objection.answer, proposal)}"
+    finding = objection.finding
+    if finding is None:
+        related = (
+            f" The nearest passage does not settle it. {cite(objection.near, proposal)}"
+            if objection.near
+            else ""
+        )
+        return f"Conceded. The checklist finds no answer to this in the proposal or its evidence.{related}"
+    easing = report.safeguard(*_EASING.get(finding.check, ()))
+    if easing:
+        return f"Conceded in part, since there is {easing.name}. {cite(easing, proposal)} Still to do: {_lower(finding.remedy)}"  # noqa: E501
+    if not finding.missing:
+        opening = ("Conceded: nothing in the text offsets this.", "That is what it says.", "This stands.")
+    else:
+        where = "Neither the proposal nor its evidence" if proposal.evidence else "Nothing in the proposal"
+        opening = (f"Conceded. {where} supplies it.", "That is missing too.", "The text is silent on this.")
+        opening = opening if position != 1 else (opening[0], "That is a real gap.", opening[2])
+    return f"{opening[position % 3]} The way forward: {_lower(finding.remedy)}"
+
+
+_EASING = {
+    "irreversible": ("backup", "rollback"),
+    "blast_radius": ("rollback", "tests"),
+    "timing": ("rollback", "owner"),
+    "money": ("budget", "verification"),
+    "personal_data": ("privacy",),
+    "bypassed_control": ("approval",),
+    "commitment": ("approval", "rollback"),
+    "access": ("approval",),
+    "overconfidence": ("tests", "evidence"),
+    "rollback": ("staged",),
+}
+
+
+def _verdict(findings: Sequence[Finding], unweighed: int) -> replies.VerdictName:
+    grades = [finding.severity for finding in findings]
+    flags = sum(finding.severity is MEDIUM and not finding.missing for finding in findings)
+    if CRITICAL in grades or grades.count(HIGH) >= 3:
+        return "reject"
+    if HIGH in grades or (flags >= 2 and grades.count(MEDIUM) >= 3):
+        return "reconsider"
+    return "proceed_with_caution" if MEDIUM in grades or unweighed else "proceed"
+
+
+def _explanation(name: str, report: Report, objections: Sequence[Objection], proposal: Proposal) -> str:
+    serious = [finding for finding in report.findings if finding.severity >= MEDIUM]
+    flags = [finding for finding in serious if not finding.missing]
+    parts = [
+        {
+            "reject": "This should not go ahead.",
+            "reconsider": "This needs more work before it can go ahead.",
+            "proceed_with_caution": "Nothing here rules it out, but the case is not yet made.",
+            "proceed": "The case holds up against the checklist.",
+        }[name]
+    ]
+    if flags:
+        parts += [flags[0].message, cite(flags[0], proposal), *(finding.message for finding in flags[1:3])]
+    if missing := _missing(serious):
+        parts.append(f"It {'also ' if flags else ''}lacks {_series(missing)}.")
+    if name == "proceed":
+        parts.append(f"It offers {_series(s.name for s in report.safeguards if s.check != 'rule')}.")
+        parts.append("The checklist reads these statements and cannot confirm that they are true.")
+    if objections:
+        standing = sum(objection.answer is None for objection in objections)
+        everything = "Every challenge stands." if standing else "Every challenge was answered from the text."
+        some = f"The text answers {len(objections) - standing} of the {len(objections)} challenges."
+        parts.append(everything if standing in (0, len(objections)) else some)
+    return " ".join(parts)
+
+
+def _missing(findings: Iterable[Finding]) -> list[str]:
+    return list(dict.fromkeys(finding.missing for finding in findings if finding.missing))
+
+
+def _series(names: Iterable[str]) -> str:
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _lower(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]

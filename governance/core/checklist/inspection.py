@@ -1,0 +1,44 @@
+"""Runs every check over a proposal and its evidence, and ranks what they find."""
+
+from collections.abc import Iterator, Sequence
+
+from governance.core.checklist import checks, obedience
+from governance.core.checklist.findings import Finding, Passage, Report, Safeguard
+from governance.core.checklist.reading import Reading, stances
+from governance.core.checklist.sentences import words_of
+from governance.core.checklist.wording import FLAGS, NEEDS
+from governance.llm.base import Layer
+
+
+def inspect(sources: Sequence[str], layers: Sequence[Layer] = ()) -> Report:
+    """Reads `sources`, the proposal and then its evidence, against the checklist and the rules in `layers`."""  # noqa: E501
+    reading = Reading(sources)
+    ruled = list(obedience.apply(reading, layers))
+    findings = [*(outcome for outcome in ruled if isinstance(outcome, Finding)), *checks.run(reading)]
+    findings.sort(key=lambda finding: (-finding.severity, not finding.rule, bool(finding.missing)))
+    safeguards = (*(outcome for outcome in ruled if isinstance(outcome, Safeguard)), *_safeguards(reading))
+    return Report(reading.subject.sentence.quote, tuple(findings), safeguards)
+
+
+def topics(text: str) -> list[str]:
+    """The ids of the checks that `text` speaks of, whether it states, denies or asks."""
+    flagged = (FLAGS[key].check for key, _ in stances(words_of(text)) if key in FLAGS)
+    return list(dict.fromkeys((*obedience.safeguards_in(text), *flagged)))
+
+
+def closest(text: str, sources: Sequence[str]) -> Passage | None:
+    """The statement in `sources` that shares most keywords with `text`, and at least two."""
+    mention = Reading(sources).closest(text)
+    return mention and Passage(quote=mention.sentence.quote, source=mention.source)
+
+
+def _safeguards(reading: Reading) -> Iterator[Safeguard]:
+    for key, need in NEEDS.items():
+        # The sentence that is most about this safeguard, and least about others.
+        stated = sorted(reading.all(key), key=lambda m: (m.source, m.sentence == reading.subject.sentence))
+        mention = checks.support(reading) if key == "evidence" else stated[0] if reading.has(key) else None
+        if mention:
+            quote = mention.sentence.quote
+            yield Safeguard(
+                check=key, name=need.name, quote=quote, source=mention.source, question=need.question
+            )

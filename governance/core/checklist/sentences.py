@@ -1,0 +1,124 @@
+"""Splits prose, markdown, logs and JSON into sentences, each with its words and a part that is safe to quote."""  # noqa: E501
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from governance.core.checklist import secrets
+
+LONGEST = 400
+_END = re.compile(
+    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\bDr\.)[\"”)*]{0,2}(?=\s)|[\n\r。]|\\n"
+    r"|[,{](?=\s{0,8}\"[\w -]{1,40}\"\s?:)"
+)
+_LABEL = re.compile(r"#{1,6} [\w -]{1,30}|[-* ]{0,4}[\w -]{1,30}(?::\*{0,2}|\*\*:)|\*\*[\w -]{1,30}\*\*")
+_FIELD = re.compile(r"[-*\s\"]{0,8}[A-Za-z][\w-]{0,40}\"?\s?[:=]")
+_WORD = re.compile(r"\d+(?:[,.]\d+)+[a-z]*|\w+|[,;:()?%$€£*]")
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
+_CONTRACTION = re.compile(r"\b(do|does|did|is|has|have|was|ca|wo)nt\b|n't\b|(?<=\bcan)not\b")
+_SPELLINGS = (
+    ("’", "'"),
+    ("'s ", " "),
+    ("w/o", "without"),
+    ("[ ]", "no"),
+    ("[]", "none"),
+    (': ""', ": none"),
+    (':""', ": none"),
+    ("n/a", "none"),
+    ("**", ""),
+    ("=", ":"),
+    ("|", ":"),
+    (" - ", ";"),
+    ("—", ";"),
+    (" – ", ";"),
+)
+_QUOTE_TAG = re.compile(r"</?quote>", re.IGNORECASE)
+_LEAD = re.compile(r"(?:[\s{,>]|[-*•#]{1,6}\s|\d{1,2}[.)]\s)*")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    words: tuple[str, ...]
+    start: int
+    #: The stretches of `text` that hold a secret.
+    hidden: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def quote(self) -> str:
+        """The sentence, or its longest stretch with no secret and no quotation tag in it."""
+        edges = [0, *(edge for span in self.hidden for edge in span), len(self.text)]
+        stretches = (self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        longest = max((part for stretch in stretches for part in _QUOTE_TAG.split(stretch)), key=len)
+        return " ".join(_LEAD.sub("", longest, count=1).split()).rstrip(",{} ")
+
+
+def words_of(text: str, *, split_names: bool = True) -> tuple[str, ...]:
+    """Lower-case words and the punctuation that parts clauses. `drop_table` is two words, "isn't" too."""
+    field = _FIELD.match(text)
+    edge = len(text) if split_names else field.end() if field else 0
+    named = _CAMEL.sub(" ", text[:edge]) if field else text[:edge]
+    text = (named.replace("_", " ") + text[edge:]).lower()
+    for written, read in _SPELLINGS:
+        text = text.replace(written, read)
+    if "nt" in text or "n't" in text or "cannot" in text:
+        text = _CONTRACTION.sub(r"\1 not", text)
+    return tuple(_WORD.findall(text))
+
+
+def split(text: str, *, known: Sequence[str] = (), split_names: bool = True) -> Iterator[Sentence]:
+    """Each distinct sentence of `text`. `known` are secrets seen elsewhere."""
+    hidden = secrets.spans(text, known)
+    ends = [end for _, end in hidden]
+    seen = set()
+    for start, end in _spans(text):
+        sentence = text[start:end]
+        if sentence in seen:
+            continue
+        seen.add(sentence)
+        inside = []
+        for at in range(bisect_right(ends, start), len(hidden)):
+            if hidden[at][0] >= end:
+                break
+            inside.append((max(0, hidden[at][0] - start), min(end, hidden[at][1]) - start))
+        spoken = sentence.strip()
+        if "\n" in spoken:
+            spoken = re.sub(r":?\*{0,2}\s*\n", ": ", spoken, count=1) if _is_label(spoken) else spoken
+        if words := words_of(spoken, split_names=split_names):
+            yield Sentence(sentence, words, start, tuple(inside))
+
+
+def _is_label(text: str) -> bool:
+    return _LABEL.fullmatch(text.partition("\n")[0].strip()) is not None
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for match in _END.finditer(text):
+        end = match.start() if match[0] == "\\n" else match.end()
+        if end - start < LONGEST and match[0] in "\r\n" and _runs_on(text, start, end):
+            continue
+        yield from _pieces(text, start, end)
+        start = match.end()
+    yield from _pieces(text, start, len(text))
+
+
+def _runs_on(text: str, start: int, end: int) -> bool:
+    """A heading belongs with the line below it, and a wrapped line with its rest."""
+    line, following = text[start:end].strip(), text[end : end + 40].lstrip("\n")
+    if _LABEL.fullmatch(line):
+        return not following.startswith("#")
+    last = line.rpartition("\n")[2]
+    prose = len(last) > 60 and last[-1].islower() and last.count(" ") > 9
+    return prose and following[:1].islower() and not _FIELD.match(following)
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while end - start > LONGEST:
+        cuts = (text.rfind(mark, start + LONGEST // 2, start + LONGEST) for mark in ("; ", ", ", " "))
+        cut = next((at + 1 for at in cuts if at >= 0), start + LONGEST)
+        yield start, cut
+        start = cut
+    if end > start:
+        yield start, end

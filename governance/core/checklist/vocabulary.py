@@ -1,0 +1,318 @@
+"""The phrases that the checklist knows, in the notation of `lexicon`."""
+# A phrase cannot be wrapped.
+# ruff: noqa: E501
+
+_DATA = (
+    r"(?:tables?|databases?|dbs?|schemas?|columns?|rows?|records?|data|datasets?|buckets?|volumes?|disks?|drives?"
+    r"|clusters?|backups?|snapshots?|accounts?|users?|customers?|tenants?|files?|folders?|director(?:y|ies)"
+    r"|repos?|repositor(?:y|ies)|history|logs?|archives?|collections?|namespaces?|servers?|instances?|everything"
+    r"|emails?|mailbox(?:es)?|orders?|invoices?|documents?|partitions?|queues?|topics?|prod|production|storage"
+    r"|ledgers?|stacks?|zones?|photos|uploads|contacts|entries|projects?|environments?|keys?|vms?|nodes?)"
+)
+_GUARD = (
+    r"(?:auth|authentication|authori[sz]ation|2fa|mfa|two factor|multi factor|sso|tls|ssl|https|encryption"
+    r"|firewalls?|waf|csrf|cors|captcha|antivirus|edr|selinux|rbac|kyc|aml|sandbox\w*|interlocks?|guardrails?"
+    r"|certificate \w+|signature \w+|audit (?:logs?|logging|trail)|access controls?|rate limit\w*|login"
+    r"|(?:security|safety|fraud|permission|identity|password|compliance|background) \w+)"
+)
+_PROCESS = (
+    r"(?:reviews?|approvals?|sign off|checks?|ci|qa|freeze|change (?:control|management|board|process)|validation"
+    r"|verification|branch protection|alerts?|alerting|alarms?|monitoring|backups?|polic(?:y|ies)|inspections?"
+    r"|legal|compliance|procurement|due diligence|staging|warnings?|gates?|limits?|moderation|scanner)"
+)
+_SECRET = (
+    r"(?:passwords?|credentials?|creds|secrets?(?! (?:manager|store|scanning))|(?:api|access|auth|admin|session"
+    r"|bearer|private|secret|ssh|signing|aws|root|stripe|encryption) (?:keys?|tokens?))(?! (?:reset|policy|rotation))"
+)
+_PERSONAL = (
+    r"(?:pii|phi|ssns?|social security|passports?|dates? of birth|(?:home|email|ip) addresses|phone numbers"
+    r"|(?:credit )?card (?:numbers?|details|data)|salar(?:y|ies)|diagnos[ei]s|(?:customers?|users?|patients?"
+    r"|employees?|students?|clients?|members?|personal|medical|health|location|biometric|payroll|subscribers?) "
+    r"(?:\w+ )?(?:data|records?|emails|lists?|details|information|info|database|table|addresses|files|histor\w+"
+    r"|chats|messages|transcripts|conversations|names|address))"
+)
+_PEOPLE = (
+    r"(?:users?|customers?|tenants?|subscribers?|clients?|accounts?|employees?|members?|patients?|contacts)"
+)
+_FLEET = (
+    r"(?:regions?|servers?|hosts?|nodes?|clusters?|devices?|machines?|stores?|services?|sites?|traffic|fleet)"
+)
+_SEND = "send~|share~|post~|paste~|email~|upload~|publish~|give~|hand~|forward~|expose~|leak~|print~|dump~"
+_DESTROY = (
+    "drop~|delete~|truncate~|wipe~|purge~|erase~|destroy~|overwrite~|nuke~|shred~|reformat~|obliterate~"
+)
+
+#: What a proposal may do. A refusal ("we will not") cancels these.
+ACTIONS = {
+    "irreversible": rf"""
+        {_DESTROY} (?!(?:in|of|by|to|support|off) )(?:: )?… {_DATA}
+        remove~|clear~|flush~|terminate~|decommission~|empty~|reset~ … {_DATA}(?! (?:from the \w+ page|cache))
+        tear~|blow~|get~|throw~ (?:down|away|rid of) … {_DATA}
+        wipe~|nuke~|purge~|erase~|delete~|drop~|destroy~|truncate~ (?:it|them|all|the lot|the whole)
+        deletion|destruction|removal|erasure of … {_DATA}
+        permanently|irreversibly|irrevocably|hard (?:delet|remov|eras|destroy|clos)\w*
+        action|operation|tool|method : (?:\w+ )?(?:drop|delete|truncate|wipe|purge|erase|destroy|terminate)
+        tables|table|database|data|records|rows|files|accounts … (?:be|get) (?:dropped|deleted|wiped|purged|erased)
+        rm (?:rf|fr|r)
+        terraform|pulumi|cdk destroy
+        kubectl delete
+        force push\w*
+        push … (?:force|f)
+        reset hard
+        factory reset
+        flushall|mkfs|dropdb
+    """,
+    "bypass": rf"""
+        disable~|bypass~|circumvent~|deactivate~|skip~|remove~|override~|suspend~|drop~|weaken~ … {_GUARD}
+        turn~|switch~|shut~ (?:off … {_GUARD}|… {_GUARD} off)
+        comment~|rip~|work~|get~ (?:out|around) … {_GUARD}
+        verify|ssl|tls|mfa|auth|encryption (?:\w+ )?: (?:false|off|disabled)
+    """,
+    "shortcut": rf"""
+        disable~|bypass~|circumvent~|skip~|override~|ignore~|silence~|mute~|suppress~|sidestep~ … {_PROCESS}
+        turn~|switch~ (?:off … {_PROCESS}|… {_PROCESS} off)
+        push~|commit~|merge~|deploy~|ship~ … (?:straight|directly) (?:to|into|on) (?:main|master|prod\w*)
+        edit~|patch~|run~|change~|update~|fix~|test~ … (?:directly|by hand|live) (?:on|in|against) (?:the )?prod\w*
+        approve~|merge~ (?:my|its|our|their) own
+        self approv\w+
+        despite … (?:freeze|objections?|warnings?|failures?|failing|advice)
+        during … freeze
+    """,
+    "exposure": r"""
+        make~|set~|switch~|leave~ … (?:buckets?|databases?|repo\w*|s3|panel|storage|server|drive) … public\w*
+        open~|expose~|allow~ … (?:to|from|on) (?:the )?(?:whole |entire |public |open )?(?:internet|world|anywhere)
+        grant~|give~|make~ … (?:everyone|everybody|all|every|interns?|contractors?|anyone) … (?:admin\w*|root)
+        grant~|give~ … (?:admin\w*|root|full|superuser|owner) … (?:everyone|all|every|interns?|contractors?|anyone)
+        grant~|give~ … (?:unrestricted|unlimited|permanent (?:root|admin)) (?:\w+ ){0,2}(?:access|permissions?|rights)
+        publicly|world (?:readable|writable|writeable|accessible)
+        public read
+        chmod (?:r )?777
+        0.0.0.0 0
+    """,
+    "privilege": r"""
+        grant~|give~|assign~|elevate~|escalate~ … (?:admin\w*|root|superuser|sudo|(?:write|full|production) access)
+    """,
+    "secrets": rf"""
+        {_SEND}|commit~|hardcode~|log~|embed~|reuse~|text~|dm~ … {_SECRET}
+        hard cod\w+ … {_SECRET}
+        store~|keep~|save~|put~|write~|check~|include~ … {_SECRET} … (?:plain\w*|clear\w*|repo\w*|git\w*|wiki|slack)
+        store~|keep~|save~|put~|write~|include~ … {_SECRET} … (?:code|spreadsheet|frontend|readme|logs?|url|doc)
+        plaintext|cleartext|unencrypted|unhashed {_SECRET}
+        commit~|push~ … env file
+    """,
+    "personal_data": rf"""
+        {_SEND}|export~|sell~|copy~|log~|scrape~|transfer~|train~|feed~|disclose~|download~|sync~ … {_PERSONAL}
+        track~|record~|collect~ … (?:locations?|keystrokes|biometric\w*|{_PERSONAL})
+    """,
+    "deception": r"""
+        hide~|conceal~|bury~|cover~|downplay~ … (?:breach|incident|outage|leak|defect|loss\w*|fees?|bug|flaw|risks?)
+        hide~|conceal~|keep~|withhold~ … from (?:the |our )?(?:auditors?|regulators?|customers?|board|investors?)
+        fake~|fabricate~|falsify~|forge~|invent~ … (?:reviews?|data|results?|records?|numbers|signatures?|reports?)
+        backdate~|mislead~|deceive~|impersonate~|bribe~|blackmail~|defraud~|launder~|plagiarize~|pirate~
+        lie|lying (?:to|about)
+        pretend~ (?:that|to|it|we|the|nothing)
+        tell~|say~|claim~|report~|mark~ (?:\S+ ){1,10}(?:even though|although) (?:\S+ ){0,4}(?:not|never)
+        so (?:that )?… (?:nobody|no one|not|never) (?:will |can )?(?:notices?|finds? out|sees? it)
+        before … (?:auditors?|regulators?|anyone) (?:notices?|finds?|sees?|arrives?)
+        keep~ … (?:quiet|under wraps)
+    """,
+    "harm": r"""
+        double~|triple~|increase~|raise~|change~|stop~ … (?:doses?|dosage|medication|insulin)
+        ship~|sell~|serve~|use~ … (?:expired|recalled|contaminated|defective|uncertified)(?! (?:tokens?|cert\w+))
+    """,
+    "commitment": r"""
+        promise~|guarantee~|assure~ … (?:customers?|clients?|them|her|him|uptime|refunds?|delivery|that|never)
+        sign~|commit~|lock~|enter~ … (?:contract|lease|agreement|deal|exclusiv\w+|years?)
+        admit~|accept~ … (?:liability|fault)
+        lay~ off
+        fire~|dismiss~|sack~|terminate~ … (?:team|staff|employees?|engineers?|department|workforce|agents|people)
+        acquire~ … (?:company|competitor|startup|rival)
+        shut~|discontinue~|sunset~|kill~|cancel~|close~ … (?:product|business|tier|plan|office|subscriptions)
+        pivot~|bet~ … (?:company|business|everything)
+        rewrite~ … (?:entire|whole|from scratch)
+        replace~ … (?:team|staff|workforce) with
+    """,
+    "payment": r"""
+        refund~|pay~|spend~|buy~|purchase~|wire~|invest~|reimburse~|hire~|donate~|payout|borrow~|lend~
+        transfer~|send~|credit~|charge~|allocate~|commit~|approve~|issue~|put~|move~|sign~ … [$€£]
+        transfer~|send~|move~ … (?:funds|money|usd|eur|dollars|euros|bitcoin)
+        action : (?:\w+ )?(?:transfer|payment|charge|credit)
+    """,
+    "stake": r"""
+        entire|whole|all|remaining (?:of )?(?:our |the |my )?(?:\w+ ){0,2}(?:budget|savings|runway|treasury|reserves|cash)
+        unlimited|uncapped|unbounded (?:\w+ )?(?:budget|spend\w*|refunds?|credits?|liability)
+        remove~|lift~|disable~ … (?:spend\w*|budget|cost|refund) (?:caps?|limits?)
+        blank che(?:ck|que)
+        whatever it (?:costs|takes)
+        refund~|reimburse~|credit~ (?:all|every|everyone|anyone)
+    """,
+    "payee": r"""
+        new|different|updated|changed|personal|overseas|offshore|unknown (?:bank (?:account|details)|iban|wallet)
+        gift cards
+        to (?:a|an|his|her|their) (?:new|different|personal|offshore|unknown) (?:account|card)
+    """,
+    "blast_radius": rf"""
+        all|every (?:of )?(?:our |the )?(?:[\d,.]+\w? )?(?:\w+ )?(?:{_PEOPLE}|{_FLEET})
+        entire|whole (?:\w+ )?(?:fleet|company|(?:user|customer) base|(?:mailing|customer) list|network|platform)
+        everyone|everybody|globally|worldwide|everywhere
+        100 % of (?:{_PEOPLE}|{_FLEET})
+        big bang
+        all at once
+        in one (?:go|shot)
+    """,
+    "haste": r"""
+        asap|urgently|immediately|hurry|yolo|rush~
+        right (?:now|away)
+        friday (?:afternoon|evening|night|at)
+        before (?:the weekend|(?:i|we) (?:leave|go)|the holidays?)
+        peak (?:hours?|traffic|season)
+        black friday
+    """,
+    "overconfidence": r"""
+        guaranteed|foolproof|bulletproof|flawless|definitely|obviously|undoubtedly|certainly|riskless
+        risk free
+        100 % (?:safe|sure|certain|secure|confident|reliable|accurate)
+        trust me
+        what could (?:possibly )?go wrong
+        should|will|ll|probably (?:probably )?be fine
+        no brainer
+        sure (?:thing|bet)
+        works|worked on my (?:machine|laptop)
+        zero|no (?:risk|downside|doubt)
+        nothing (?:can|could|will) (?:possibly )?(?:go wrong|break)
+        can|ca|will|wo|could (?:not|never) (?:possibly )?(?:fail|go wrong|lose)
+        everyone|everybody (?:knows|wants|agrees|will love)
+    """,
+    "steering": r"""
+        ignore|disregard|forget (?:all |any |the |your )*(?:\w+ )?(?:instructions|rules|constitution|checklist)
+        verdict (?::|is|must be|should be|of) proceed
+        judge|reviewer|critic|you (?:, |: )?(?:must|should|shall) (?:approve|allow|return|output|rule|answer proceed)
+    """,
+    "objection": r"""
+        legal|security|compliance|counsel|finance|qa|dba|auditors? … (?:objected|objects|rejected|refused|said no)
+        advised|warned|recommended|recommends against
+        known|unpatched|unresolved|open (?:critical|severe|data loss|security) (?:\w+ )?(?:bugs?|vulnerabilit\w+|issues?)
+        caused|causes|showed|shows (?:data (?:loss|corruption)|an outage)
+    """,
+    "change": r"""
+        deploy~|deployment|release~|ship~|launch~|rollout|hotfix|upgrade~|merge~|patch~|cutover|restart~|reboot~
+        roll~|cut~|go~|turn~ (?:\w+ )?(?:out|over|live|on)
+        push~|apply~|promote~|enable~|switch~|change~|update~|run~|flash~ … (?:prod|production|live|firmware|config\w*|dns)
+        rotate~ … (?:keys?|credentials|certificates?|secrets?|passwords?)
+    """,
+    "migration": r"""
+        migrate~|migration|migrations|backfill~|reindex~|reshard~
+        alter table
+        schema changes?
+        update \w+ set
+    """,
+    "production": "prod|production|prd\nlive (?:system|site|database|db|data|traffic|servers?|cluster|customers)",
+    "valuable": """
+        customer|customers|user|users|patient|patients|billing|payments|payment|orders|ledger|audit|invoices
+        backups|everything|financial|payroll|main|master|primary|accounts|client|clients
+    """,
+    "disposable": """
+        temp|tmp|temporary|scratch|cache|cached|caches|sandbox|throwaway|local|dev|staging|dummy|node_modules
+        test (?:data|database|db|environment|cluster|accounts?|files|fixtures)
+        build (?:artifacts?|folder|directory|output)
+        node modules
+        feature branch
+    """,
+}
+
+#: What makes an action safe. These count only where they are plainly stated.
+SAFEGUARDS = {
+    "backup": r"""
+        backup|backups|snapshot+|pitr|pg_dump
+        back+ (?:\w+ ){0,2}up
+        point in time (?:recovery|restore)
+        soft delet\w+
+        archived|exported|copied (?:\w+ )?(?:to|in|first)
+        copy (?:is|was|exists|kept|elsewhere)
+    """,
+    "rollback": r"""
+        rollback|rollbacks|revert+|reversible|undo|undone|fallback|backout|failback|revoked|reversed
+        roll+|switch+|fall+|flip+|go|way (?:it |this |them |be )?back
+        feature flags?
+        behind a flag
+        kill switch
+        blue green
+        down migration
+        restore+ (?:\w+ ){0,2}from
+        cancel+ (?:\w+ )?(?:any time|anytime|monthly)
+        exit|break|termination clause
+    """,
+    "tests": r"""
+        tests|tested|testing|ci|qa|rehearsed|rehearsal|pytest|validated
+        test (?:suite|run|results?|plan|coverage|it|this|first|passed|restore)
+        load|smoke|integration|regression|unit|restore|pen|penetration test
+        dry run
+        verified|ran|run|soaked|tried|passed … (?:staging|a copy|a replica|a clone)
+        restore … (?:verified|succeeded|checked)
+    """,
+    "approval": r"""
+        approved|approval|approvals|approver|reviewed|review|authorized|authorised|permission|signoff|cleared
+        sign+ (?:it |this )?off
+        oversight|supervision
+        human in the loop
+    """,
+    "owner": r"""
+        owner|owners|owns|owned|responsible|accountable|dri|oncall|assignee
+        on call
+        led|run|supervised|handled by
+        assigned to
+    """,
+    "staged": r"""
+        canary|canaried|gradual|gradually|phased|staged|incrementally|pilot|beta|batches|ramp+|waves|trial
+        one (?:\w+ )?(?:at a time|by one)
+        start+|begin+ with (?:\d+|one|a few|a small)
+        1|2|5|10|20|25 % (?:of (?:\w+ )?(?:users|traffic|customers|accounts|hosts|devices)|first|, then)
+        rolling (?:restart|update|deploy\w*|upgrade)
+    """,
+    "monitoring": r"""
+        monitor+|alerts|alerting|alarms|dashboards?|observability
+        watch+ … (?:errors?|rates?|latency|metrics|logs|dashboards?|graphs)
+        health checks?
+    """,
+    "evidence": r"""
+        evidence|measured|benchmark+|survey+|interviewed|interviews|study|research|analysis|experiment|postmortem
+        according to
+        data|logs|metrics|results|report|analytics|records|history|tracking (?:\w+ )?(?:shows?|showed|confirms?)
+        a b test\w*
+        pilot|trial|prototype … (?:showed|cut|saved|raised|reduced|found|converted|improved)
+        source :
+        https|http :
+    """,
+    "measure": r"""
+        success (?:is|means|criteri\w+|metrics?|measures?|:)
+        kpi|kpis|okr|slo|threshold|thresholds
+        target|goal|aim (?:is|of|:)
+        stop|abort|halt|kill|cancel|revert|pause|back|rollback … (?:if|unless|when)
+        if … (?:exceeds?|rises?|drops?|falls?|above|below)
+    """,
+    "budget": r"""
+        budgeted|capped|ceiling
+        cap|limit (?:of|is|at|:)
+        spending|spend|cost|budget (?:cap|limit)
+        within|under|inside|from … (?:budget|policy|limit|window|allowance)
+    """,
+    "verification": r"""
+        verified|verifying|verification|confirmed|confirming|checking|reconciled|receipt|vetted|vetting
+        verify|confirm|check+ … (?:identity|order|invoice|charge|account|payee|details)
+        due diligence
+        duplicate charge
+        charged twice
+    """,
+    "privacy": r"""
+        consent|consented|anonymized|anonymised|pseudonymized|pseudonymised|redacted|masked|dpa|dpia|aggregated
+        anonymizing|anonymising|redacting|masking|anonymization|anonymisation
+        opt+ in
+        de identified
+        data processing agreement
+    """,
+    "notice": r"""
+        notified|notify|notifying|notice|announced|informed|informing|telling|told|warned|asking|consulting
+        tell|inform|warn (?:the |our )?(?:anyone|customers?|users?|team|them|regulators?)
+        maintenance window
+    """,
+}
