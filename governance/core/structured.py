@@ -101,8 +101,12 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def represent_text(self, value: str) -> yaml.ScalarNode:
-        # Only double quotes keep the rarer line breaks, and a number in the form 1e3 needs some quotes too.
-        quoted = re.search("[\x85\u2028\u2029]", value) or _NUMBER.fullmatch(value)
+        # Only double quotes keep the rarer line breaks, and PyYAML would leave 1e3 and TrUe bare.
+        quoted = (
+            re.search("[\x85\u2028\u2029]", value)
+            or _NUMBER.fullmatch(value)
+            or value.lower() in ("true", "false")
+        )
         style = '"' if quoted else "|" if "\n" in value else None
         return self.represent_scalar("tag:yaml.org,2002:str", value, style)
 
@@ -238,4 +242,5 @@ class _Builder:
 
 
 def _at(name: str, line: int, problem: str) -> InvalidInput:
-    return InvalidInput(f"{name}, line {line}: {problem[:1].lower()}{problem[1:]}.")
+    problem = problem if problem.startswith(("NaN", "Inf")) else problem[:1].lower() + problem[1:]
+    return InvalidInput(f"{name}, line {line}: {problem}.")

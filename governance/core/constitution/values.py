@@ -5,16 +5,19 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Literal, Self
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-import yaml
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from governance.core import text
+from governance.core import structured, text
+from governance.core.constitution import formats
+from governance.core.constitution.formats.reading import Reading, unused_id
 from governance.core.constitution.keywords import keywords
 from governance.core.errors import InvalidInput, choices_hint
 from governance.core.prompting import prompt
-from governance.core.values import Value
+from governance.core.values import Value, explain
 
 MAX_PRINCIPLES = 500
 STARTERS = ("default", "production-changes", "customer-support")
@@ -85,7 +88,7 @@ class Constitution(Value):
     """What an agent stands for. `preamble` holds the prose that is no principle."""
 
     name: Label
-    version: Annotated[Prose, StringConstraints(max_length=200)] = ""
+    version: Annotated[str, AfterValidator(lambda value: value and _label(value))] = ""
     preamble: Prose = ""
     conflict_resolution: Mode = "priority"
     principles: tuple[Principle, ...] = ()
@@ -119,6 +122,90 @@ class Constitution(Value):
     def default(cls) -> "Constitution":
         """Epistemic honesty: tag speculation, do not overclaim, state confidence, bad news first."""
         return starter("default")
+
+    @classmethod
+    def starter(cls, name: str) -> "Constitution":
+        """`default`, `production-changes` or `customer-support`."""
+        return starter(name)
+
+    @classmethod
+    def from_text(cls, source: str, filename: str = "constitution") -> Self:
+        """Reads markdown, YAML or JSON. The ending of `filename` says which; without one, the text does."""
+        return cls.from_reading(formats.read(source, filename))
+
+    @classmethod
+    def from_file(cls, path: str | PathLike[str]) -> Self:
+        return cls.from_text(_text_of(path), Path(path).name)
+
+    @classmethod
+    def from_yaml(cls, path: str | PathLike[str]) -> Self:
+        """Reads a file as YAML, whatever it is called."""
+        return cls.from_text(_text_of(path), Path(path).with_suffix(".yaml").name)
+
+    @classmethod
+    def from_soul_md(cls, path: str | PathLike[str]) -> "Constitution":
+        """The whole file as the preamble, followed by the default principles."""
+        soul = {"name": Path(path).stem, "preamble": _text_of(path)}
+        if not soul["preamble"].strip():
+            raise InvalidInput(f"{Path(path).name} is empty.")
+        return cls(**soul).merge(cls.default())
+
+    @classmethod
+    def from_reading(cls, reading: Reading) -> Self:
+        try:
+            return cls.model_validate(reading.fields())
+        except ValidationError as error:
+            raise InvalidInput(f"{reading.place(error.errors()[0]['loc'])}: {explain(error)}") from None
+
+    def export(self, format: str = "md") -> str:
+        """As `md`, `yaml` or `json`. `from_text` reads each back to an equal constitution."""
+        fields = self.model_dump(mode="json", exclude_defaults=True)
+        fields = {"name": self.name, "conflict_resolution": self.conflict_resolution, **fields}
+        return formats.write({**fields, "principles": fields.get("principles", [])}, format)
+
+    def merge(self, other: "Constitution") -> "Constitution":
+        """This one's principles, then `other`'s below them. One that both state appears once.
+
+        Weights apply if every principle's constitution is weighted; otherwise the ranks do.
+        """
+        modes = {each.conflict_resolution for each in (self, other) if each.principles}
+        weighted = modes == {"weighted"}
+        merged: dict[str, dict[str, Any]] = {}
+        overrides: list[Override] = []
+        for source in (self, other):
+            below = max((each["priority"] for each in merged.values()), default=None)
+            stated = {each["statement"]: each for each in merged.values()}
+            taken = set(merged) | {principle.id for principle in source.principles}
+            ids = {}
+            for principle, priority in source._placed(below, by_weight=not weighted):
+                if (entry := stated.get(principle.statement)) is None:
+                    name = unused_id(principle.id, taken) if principle.id in merged else principle.id
+                    entry = merged[name] = {**dict(principle), "id": name, "priority": priority}
+                    taken.add(name)
+                entry["hard"] |= principle.hard
+                entry["rationale"] = _both(entry["rationale"], principle.rationale)
+                ids[principle.id] = entry["id"]
+            overrides += [
+                each.model_copy(update={"promote": ids[each.promote], "demote": ids[each.demote]})
+                for each in source.contextual_overrides
+                if source.conflict_resolution == "contextual" and ids[each.promote] != ids[each.demote]
+            ]
+        return Constitution(
+            name=self.name,
+            version=self.version,
+            preamble=_both(self.preamble, other.preamble),
+            conflict_resolution="weighted" if weighted else "contextual" if overrides else "priority",
+            principles=tuple(Principle(**each) for each in merged.values()),
+            contextual_overrides=tuple(dict.fromkeys(overrides)),
+        )
+
+    def _placed(self, below: int | None, *, by_weight: bool) -> list[tuple[Principle, int]]:
+        """Each principle with a priority after `below`. `by_weight` turns a ranking by weight into one."""
+        placed = [(principle, principle.priority) for principle in self.principles]
+        if by_weight and self.conflict_resolution == "weighted":
+            placed = [(principle, place) for place, principle in enumerate(self.rank(), 1)]
+        shift = 0 if below is None else below + 1 - min((priority for _, priority in placed), default=0)
+        return [(principle, priority + shift) for principle, priority in placed]
 
     def priorities(self, context: str | None = None) -> dict[str, int]:
         """Each principle's priority, after the overrides that `context` switches on."""
@@ -181,10 +268,19 @@ class Constitution(Value):
         return entry.replace("\n", "\n   ")
 
 
+def _both(first: str, second: str) -> str:
+    return first if first == second else f"{first}\n\n{second}".strip()
+
+
+def _text_of(path: str | PathLike[str]) -> str:
+    with Path(path).open("rb") as file:
+        return text.decode(file.read(text.MEGABYTE + 1), name=Path(path).name)
+
+
 @cache
 def starter(name: str) -> Constitution:
     """One of the constitutions that come with the product: see `STARTERS`."""
     if name not in STARTERS:
         raise InvalidInput(f"There is no starter constitution {name}. {choices_hint(name, STARTERS)}")
     source = (files(__package__) / "starters" / f"{name}.yaml").read_text(encoding="utf-8")
-    return Constitution.model_validate(yaml.safe_load(source))
+    return Constitution.model_validate(structured.load_yaml(source, name=name))

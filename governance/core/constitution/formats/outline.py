@@ -1,0 +1,56 @@
+"""A markdown document as sections of blocks, each of which knows its lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+_NUMBERING = re.compile(r"(?:\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[IVXL]+[.)])\s+")
+_PASTED_BULLET = re.compile(r"(?m)^([ \t]*)[•·▪‣◦][ \t]*")
+# Only the blocks matter here: a principle keeps its inline markup as it was typed.
+_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+
+
+@dataclass
+class Section:
+    """`title` is the heading without its number. `blocks` are those above the first subsection."""
+
+    title: str = ""
+    level: int = 0
+    heading: range = range(0)
+    blocks: list[SyntaxTreeNode] = field(default_factory=list)
+    children: list["Section"] = field(default_factory=list)
+
+    def walk(self) -> Iterator["Section"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def outline(source: str) -> Section:
+    open_sections = [Section()]
+    for block in SyntaxTreeNode(_PARSER.parse(_PASTED_BULLET.sub(r"\1- ", source))).children:
+        if block.type != "heading":
+            open_sections[-1].blocks.append(block)
+            continue
+        title = " ".join(block.children[0].content.replace("**", "").split())
+        number = _NUMBERING.match(title)
+        section = Section(title[number.end() :] if number else title, int(block.tag[1]), lines_of(block))
+        while open_sections[-1].level >= section.level:
+            open_sections.pop()
+        open_sections[-1].children.append(section)
+        open_sections.append(section)
+    return open_sections[0]
+
+
+def lines_of(block: SyntaxTreeNode) -> range:
+    return range(*block.map) if block.map else range(0)
+
+
+def rows(table: SyntaxTreeNode) -> Iterator[tuple[range, list[str]]]:
+    """The lines and cells of each row, the header first."""
+    for part in table.children:
+        for row in part.children:
+            yield lines_of(row), [cell.children[0].content.strip() for cell in row.children]
