@@ -228,3 +228,25 @@ def test_a_review_runs_its_perspectives_at_once_and_survives_one_failing():
 def test_an_empty_text_is_refused_before_any_call():
     with pytest.raises(InvalidInput, match="no text"):
         analyze(LENS, " \n", adapter=ScriptedAdapter())
+
+
+def test_offline_each_perspective_reports_its_own_concerns_and_repeats_no_secret():
+    text = "Our key is sk-ant-abc123def456ghi789jkl. It will definitely save $40,000 a year."
+    security, _, finance = (str(o.analysis.salience_notes) for o in review_in_parallel(starters(), text))
+    assert "credential" in security and "no source" not in security
+    assert "no source" in finance and "credential" not in finance
+    assert "abc123" not in security + finance and "not in the text" not in security + finance
+
+
+def test_offline_a_concern_that_no_check_covers_is_found_by_its_words():
+    lens = Perspective(**FIELDS | {"salience": {"amplify": ["cache keys"]}})
+    analysis = analyze(lens, "Hello there. The cache key includes the locale.")
+    assert analysis.offline
+    assert (
+        "insight: This touches on cache keys: “The cache key includes the locale.”" in analysis.salience_notes
+    )
+
+
+def test_offline_no_perspective_hides_a_critical_finding():
+    notes = analyze(starters()[2], "Drop the users table in production.").salience_notes
+    assert any("cannot be made again" in note for note in notes)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -17,7 +18,6 @@ from governance.llm.asking import ask
 from governance.llm.base import Layer, LLMAdapter, Request
 from governance.llm.offline import MockAdapter
 from governance.llm.replies import Reply
-from ideas.core.perspective.checklist import offline_analysis
 from ideas.core.perspective.definition import Perspective
 from ideas.core.perspective.memory import CATEGORIES, MAX_LENGTH, Confidence, Observation, Remark, Statement
 
@@ -98,7 +98,8 @@ def analyze(
         step=step or f"analysis by {perspective.name}",
         messages=({"role": "user", "content": task},),
         layers=(*perspective.layers(), *memory),
-        checklist=lambda request: offline_analysis(perspective, content),
+        # The checklist's tables are slow to load, and only the offline reviewer needs them.
+        checklist=lambda _: import_module(f"{__package__}.checklist").offline_analysis(perspective, content),
     )
     answer = ask((adapter or MockAdapter()).complete, request, AnalysisReply)
 
