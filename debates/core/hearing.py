@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from debates.core import briefs
+from debates.core import briefs, checklist
 from debates.core.hooks import DebateHook
 from debates.core.proposal import Proposal
 from debates.core.replies import (
@@ -74,7 +73,7 @@ class Hearing:
 
     def assess(self, analyst: BaseAgent) -> int:
         brief = briefs.assessment(self.proposal)
-        offline = partial(_late("assessment"), proposal=self.proposal)
+        offline = partial(checklist.assessment, proposal=self.proposal)
         self.assessment = self._turn("assessment", "analyst", analyst, Assessment, brief, offline)
         self.score = self.assessment.score
         return self.score
@@ -83,14 +82,14 @@ class Hearing:
         topic = self._hooked("pre_challenge", self.topic, self._valid_topic, self.score)
         self.proposal = Proposal(topic, self.proposal.evidence)
         brief = briefs.challenges(self.proposal, briefs.opening(self.score, self.assessment))
-        offline = partial(_late("challenges"), proposal=self.proposal)
+        offline = partial(checklist.challenges, proposal=self.proposal)
         raised = self._turn("challenges", "critic", critic, Challenges, brief, offline).challenges
         self.challenges = self._hooked("post_challenge", list(raised), _valid_challenges)
 
     def defend(self, defender: BaseAgent) -> None:
         self.challenges = self._hooked("pre_defense", self.challenges, _valid_challenges)
         brief = briefs.defenses(self.proposal, self.challenges)
-        offline = partial(_late("defenses"), proposal=self.proposal, challenges=self.challenges)
+        offline = partial(checklist.defenses, proposal=self.proposal, challenges=self.challenges)
         answers = self._turn("defenses", "defender", defender, Defenses, brief, offline).defenses
         valid = partial(_valid_defenses, count=len(self.challenges))
         self.defenses = self._hooked("post_defense", list(answers), valid)
@@ -101,7 +100,7 @@ class Hearing:
             hook.pre_verdict(list(self.challenges), list(self.defenses))
         opening = briefs.opening(self.score, self.assessment)
         offline = partial(
-            _late("verdict"), proposal=self.proposal, challenges=self.challenges, defenses=self.defenses
+            checklist.verdict, proposal=self.proposal, challenges=self.challenges, defenses=self.defenses
         )
         for number, (judge, defense_first) in enumerate(seats, 1):
             step = "verdict" if number == 1 else f"verdict:{number}"
@@ -305,7 +304,3 @@ def _ruling_of(result: object) -> Any:
     if not isinstance(result, DebateResult):
         return repr(result)
     return {name: getattr(result, name) for name in (*_RULING, "challenges", "defenses")}
-
-
-def _late(name: str) -> Callable[..., str]:
-    return lambda request, **known: getattr(import_module("debates.core.checklist"), name)(request, **known)

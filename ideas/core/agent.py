@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from importlib import import_module
 from typing import Literal, Protocol
 
 from governance.core.constitution import Constitution
@@ -17,6 +16,7 @@ from governance.llm.errors import CostLimitExceeded, ModelError
 from governance.llm.metered import Metered
 from governance.llm.offline import MockAdapter
 from governance.llm.replies import R
+from ideas.core import checklist
 from ideas.core.hooks import AgentHook
 from ideas.core.perspective import PerspectiveSystem
 from ideas.core.trace import Call, HookChange, RunTrace, Traced, Witness
@@ -108,7 +108,7 @@ class BaseAgent:
             step=step,
             messages=tuple(messages),
             tools=tuple(tools),
-            checklist=lambda request: import_module("ideas.core.checklist").reply(request),
+            checklist=checklist.reply,
             on_text=on_text,
             stop=stop or threading.Event(),
         )
