@@ -1,0 +1,30 @@
+"""What every route of the API shares."""
+
+from typing import Generic, TypeVar
+
+from django.http import HttpRequest
+from ninja import Schema
+from pydantic import ConfigDict
+
+from governance.core.roles import Actor
+
+T = TypeVar("T")
+
+
+class Caller(HttpRequest):
+    """A request that has shown a token or a sign-in cookie."""
+
+    auth: Actor
+
+
+class Body(Schema):
+    """A request's JSON. A misspelt field is refused, not passed over."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Paged(Schema, Generic[T]):
+    """Pass `next` as `?cursor=` for the following page."""
+
+    items: list[T]
+    next: str | None

@@ -1,0 +1,159 @@
+"""Records each call to a model, and replays it when its step comes again."""
+
+import json
+import time
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import F
+
+from governance import backends, claims, db, texts, trail
+from governance.core.errors import Cancelled, RunFailed
+from governance.core.events import Event, digest
+from governance.core.text import storable
+from governance.live import relay
+from governance.llm.base import LLMAdapter, LLMResponse, Request, Wrapper
+from governance.models.backends import Backend
+from governance.models.runs import Call, Run
+
+
+class CallFinished(Event):
+    """Its texts are `system`, `messages` (JSON) and `reply`."""
+
+    kind = "call.finished"
+    step: str
+    attempt: int
+    backend: str
+    model: str
+    layers: list[dict[str, Any]]
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    duration_ms: float
+    ending: str
+    offline: bool
+
+    @property
+    def summary(self) -> str:
+        again = f", try {self.attempt}" if self.attempt > 1 else ""
+        return f"Called {self.model or self.backend} for the {self.step}{again}"
+
+
+class CallFailed(CallFinished):
+    """It also has the text `error`, and `ending` is the cause."""
+
+    kind = "call.failed"
+
+    @property
+    def summary(self) -> str:
+        return f"{super().summary}, which failed ({self.ending.replace('_', ' ')})"
+
+
+def adapter(run: Run, backend: Backend, *, model: str = "") -> LLMAdapter:
+    """The adapter that every call of `run` to `backend` goes through."""
+    return Recorded(backends.connect(backend, run=run, model=model), run=run, backend=backend.name)
+
+
+def fingerprint(request: Request, *, backend: str, model: str) -> str:
+    return digest(json.dumps([backend, model, request.system, request.messages]))
+
+
+def replay(call: Call) -> LLMResponse:
+    content = texts.load(call.reply)
+    if content is None:
+        raise RunFailed("This run's texts were erased, so it cannot go on. Start a new one.")
+    usage = call.input_tokens, call.output_tokens, call.cost_usd, call.duration_ms
+    return LLMResponse(content, *usage, model=call.model, ending=call.ending, offline=call.offline)  # type: ignore[arg-type]
+
+
+class Recorded(Wrapper):
+    """Steps must have distinct names within a run. Text so far is relayed under the run's id and the step."""
+
+    def __init__(self, inner: LLMAdapter, *, run: Run, backend: str) -> None:
+        super().__init__(inner)
+        self.run = run
+        self.backend = backend
+
+    def complete(self, request: Request) -> LLMResponse:
+        if finished := self._finished(request):
+            return replay(finished)
+        claims.check(self.run)
+        db.release()
+        heard = ""
+
+        def on_text(text: str) -> None:
+            nonlocal heard
+            heard = text
+            relay.draft(self.run.id, request.step, text)
+            request.on_text(text)
+
+        started = time.monotonic()
+        try:
+            response = self.inner.complete(replace(request, on_text=on_text, stop=claims.stop_signal(self.run)))
+        except db.OUTAGE:
+            raise
+        except Exception as error:
+            elapsed = (time.monotonic() - started) * 1000
+            partial = getattr(error, "partial", None) or LLMResponse(heard, cost_usd=0.0, duration_ms=elapsed)
+            self._store(request, partial, error)
+            if isinstance(error, Cancelled):
+                claims.check(self.run)
+            raise
+        response = replace(response, content=storable(response.content))
+        self._store(request, response)
+        claims.check(self.run)
+        return response
+
+    def _finished(self, request: Request) -> Call | None:
+        tries = Call.objects.filter(run=self.run, step=request.step, attempt=request.attempt, failed=False)
+        return next(iter(tries), None)
+
+    def _store(self, request: Request, response: LLMResponse, error: Exception | None = None) -> None:
+        words = {
+            "system": storable(request.system),
+            "messages": storable(json.dumps(request.messages, ensure_ascii=False)),
+            "reply": storable(response.content),
+        }
+        facts: dict[str, Any] = {
+            "step": request.step,
+            "attempt": request.attempt,
+            "agent": request.agent,
+            "backend": self.backend,
+            "model": response.model or self.model,
+            "layers": [
+                {"name": it.name, "idea": it.idea, "constitution": it.constitution, "revision": it.revision}
+                for it in request.layers
+            ],
+            "input_tokens": response.input_tokens,
+            "output_tokens": response.output_tokens,
+            "cost_usd": response.cost_usd,
+            "duration_ms": round(response.duration_ms, 1),
+            "ending": getattr(error, "cause", "error") if error else response.ending,
+            "offline": response.offline,
+        }
+        place: dict[str, Any] = {"run": self.run.id, "subject": self.run.subject}
+        columns = {name: digest(text) for name, text in words.items()}
+        columns["fingerprint"] = fingerprint(request, backend=self.backend, model=self.model)
+
+        def commit() -> None:
+            with db.write():
+                failure = error
+                if failure is None and self._finished(request):
+                    # A process that was taken for dead has woken. Its call was paid for, so it counts.
+                    failure = RunFailed("Another process had finished this step already.")
+                    facts["ending"] = "superseded"
+                event = (
+                    CallFailed(**place, **facts, texts=words | {"error": storable(str(failure))})
+                    if failure
+                    else CallFinished(**place, **facts, texts=words)
+                )
+                seq = trail.record(event, by=self.run.actor)
+                Call.objects.create(run=self.run, seq=seq, failed=bool(failure), **facts, **columns)
+                totals: dict[str, Any] = {"offline": True} if response.offline else {}
+                if response.cost_usd != 0:
+                    totals["cost_usd"] = None if response.cost_usd is None else F("cost_usd") + response.cost_usd
+                if totals:
+                    Run.objects.filter(id=self.run.id).update(**totals)
+
+        # The reply is paid for: wait for the database rather than ask again.
+        db.persist(commit)

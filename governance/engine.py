@@ -1,0 +1,144 @@
+"""Carries out runs in the background on DBOS, and takes over those of processes that died."""
+
+import logging
+import sqlite3
+import threading
+import time
+from contextlib import closing, suppress
+from datetime import timedelta
+
+from dbos import DBOS, DBOSConfig, SetWorkflowID
+from django.conf import settings
+from django.db import connection
+from django.db.models.functions import Now
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from governance import claims, db, runs
+from governance.core import home
+from governance.core.errors import Conflict
+from governance.core.roles import SYSTEM
+from governance.models.runs import Executor, Run, Status
+
+logger = logging.getLogger(__name__)
+
+# DBOS would otherwise hash the code, and strand running work at every upgrade.
+_VERSION = "1"
+_SWEEP_SECONDS = 2
+_lanes: list[str] = []
+_locks: list[FileLock] = []
+
+
+@DBOS.workflow(name="run", max_recovery_attempts=None)
+def _workflow(run_id: str) -> None:
+    try:
+        runs.execute(run_id)
+    finally:
+        connection.close()
+
+
+def launch(*, working: bool = True, concurrency: int | None = None) -> None:
+    """From now on this process hands new runs to the queues and, if `working`, takes runs from them."""
+    on_sqlite = connection.vendor == "sqlite"
+    config: DBOSConfig = {
+        "name": "agent-workbench",
+        "system_database_url": _sqlite_queue() if on_sqlite else settings.DATABASE_URL,
+        "application_version": _VERSION,
+        "executor_id": claims.PROCESS,
+        "enable_otlp": False,
+        "log_level": "ERROR",
+        "sys_db_pool_size": 5,
+        "db_engine_kwargs": {"pool_pre_ping": not on_sqlite, "pool_timeout": 300},
+    }
+    DBOS(config=config)
+    _lanes[:] = settings.LANES if working else []
+    DBOS.listen_queues(_lanes)
+    claims.durable = True
+    claims.beat()
+    claims.keep_pulse()
+    DBOS.launch()
+    for lane, limit in settings.LANES.items():
+        DBOS.register_queue(lane, worker_concurrency=concurrency or limit, polling_interval_sec=0.25)
+    runs.enqueue = _enqueue
+    if on_sqlite:
+        # This process holds the lock, so no earlier server is alive.
+        _take_over(list(Executor.objects.filter(durable=True).exclude(id=claims.PROCESS)))
+    for seconds, chore in [(_SWEEP_SECONDS, _sweep), *runs.chores]:
+        threading.Thread(target=_repeat, args=(seconds, chore), name=chore.__name__, daemon=True).start()
+
+
+def retire() -> None:
+    """Lets other processes take over at once. Call it just before this one ends."""
+    with suppress(*db.OUTAGE), db.write():
+        Executor.objects.filter(id=claims.PROCESS).update(seen_at=Now() - timedelta(days=1))
+
+
+def _sqlite_queue() -> str:
+    lock = FileLock(home.folder() / "engine.lock", thread_local=False)
+    try:
+        lock.acquire(timeout=2)
+    except Timeout:
+        raise Conflict(
+            f"Another server or worker already uses {home.folder()}. Stop it, or use PostgreSQL to run several."
+        ) from None
+    _locks.append(lock)
+    path = home.folder() / "queue.sqlite3"
+    with closing(sqlite3.connect(path)) as queue:
+        queue.execute("PRAGMA journal_mode=WAL")
+    return f"sqlite:///{path}"
+
+
+def _enqueue(run: Run) -> None:
+    lane = runs.jobs[run.kind].lane
+    try:
+        # The fixed id makes this safe to repeat, which the sweep relies on.
+        with SetWorkflowID(f"{run.id}-{run.claim}"):
+            DBOS.enqueue_workflow(lane, _workflow, run.id)
+        if lane in _lanes:
+            DBOS.wake_queue(lane)
+    except Exception:
+        logger.exception("Run %s is stored but not queued. The next sweep tries again.", run.id)
+
+
+def _sweep() -> None:
+    silent_since = Now() - timedelta(seconds=settings.LEASE_SECONDS)
+    _take_over(list(Executor.objects.filter(seen_at__lt=silent_since).exclude(id=claims.PROCESS)))
+    waited = timezone.now() - timedelta(seconds=2 * _SWEEP_SECONDS)
+    waiting = {
+        f"{run.id}-{run.claim}": run
+        for run in Run.objects.filter(status=Status.QUEUED, created_at__lt=waited).order_by("created_at")[:500]
+    }
+    if waiting:
+        for known in DBOS.list_workflows(workflow_ids=list(waiting), load_input=False, load_output=False):
+            if known.status == "ERROR":
+                DBOS.delete_workflow(known.workflow_id)
+            else:
+                del waiting[known.workflow_id]
+    for run in waiting.values():
+        _enqueue(run)
+
+
+def _take_over(dead: list[Executor]) -> None:
+    for executor in dead:
+        with db.write():
+            for run in Run.objects.filter(status=Status.RUNNING, executor=executor.id):
+                if executor.durable:
+                    runs.requeue(run, by=SYSTEM)
+                    runs.start(run)
+                else:
+                    runs.interrupt(run)
+        # These include runs that it had taken from a queue but not yet claimed.
+        DBOS.recover_workflows([executor.id])
+        with db.write():
+            Executor.objects.filter(id=executor.id, seen_at=executor.seen_at).delete()
+
+
+def _repeat(seconds: float, chore: runs.Chore) -> None:
+    while True:
+        try:
+            chore()
+        except Exception:
+            logger.exception("The chore %s failed, and will be tried again.", chore.__name__)
+            connection.close()
+        db.release()
+        time.sleep(seconds)

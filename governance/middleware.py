@@ -1,0 +1,62 @@
+"""Requires a sign-in for every page, sets the content security policy, and shows errors as pages."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from governance import db
+from governance.core.errors import InvalidInput, WorkbenchError
+from governance.models.access import Person
+from governance.views.base import Visit
+
+logger = logging.getLogger(__name__)
+
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+OUTAGE_MESSAGE = "The database is not available or is full, so nothing was changed. Try again in a moment."
+
+
+class Guard:
+    # Being synchronous only, it keeps the whole chain of middleware in one thread.
+    def __init__(self, get_response: Callable[[Visit], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: Visit) -> HttpResponse:
+        if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            response = HttpResponse("The address holds a NUL character.", status=400, content_type="text/plain")
+        else:
+            response = self.get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    def process_view(self, request: Visit, view: Any, *arguments: Any) -> HttpResponse | None:
+        if request.path.startswith("/api/") or not getattr(view, "login_required", True):
+            return None
+        if isinstance(request.user, Person):
+            request.actor = request.user.actor
+            return None
+        if request.htmx:
+            return HttpResponse("You are signed out. Sign in again in another tab.", status=401)
+        return redirect_to_login(request.get_full_path())
+
+    def process_exception(self, request: Visit, error: Exception) -> HttpResponse | None:
+        if isinstance(error, WorkbenchError):
+            return refuse(request, str(error), 400 if isinstance(error, InvalidInput) else error.http_status)
+        if isinstance(error, db.OUTAGE):
+            logger.warning("The database is not available: %s", error)
+            return HttpResponse(OUTAGE_MESSAGE, status=503, content_type="text/plain")
+        return None
+
+
+def refuse(request: Visit, message: str, status: int) -> HttpResponse:
+    """To htmx a line of text, which the page shows as a toast; to the browser a page."""
+    if request.headers.get("HX-Request"):
+        return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
+    return render(request, "error.html", {"message": message, "status": status}, status=status)

@@ -1,0 +1,56 @@
+"""People, their sign-in links, and API tokens."""
+
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.utils import timezone
+
+from governance.core.roles import Actor, Role
+from governance.db import new_id
+
+
+class People(BaseUserManager["Person"]):
+    def create_superuser(self, username: str, password: str | None = None) -> "Person":
+        person = self.model(username=username, role=Role.ADMIN)
+        person.set_password(password)
+        person.save()
+        return person
+
+
+class Person(AbstractBaseUser):
+    id = models.BigAutoField(primary_key=True)
+    username = models.CharField(max_length=150, unique=True)
+    role = models.CharField(max_length=16)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[People] = People()
+    USERNAME_FIELD = "username"
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(f"person:{self.id}", self.username, Role(self.role))
+
+
+class SignInLink(models.Model):
+    """Signs one person in, once."""
+
+    hash = models.CharField(primary_key=True, max_length=64)
+    person = models.ForeignKey(Person, models.CASCADE)
+    expires_at = models.DateTimeField()
+
+
+class Token(models.Model):
+    id = models.CharField(primary_key=True, max_length=32, default=new_id)
+    name = models.TextField()
+    hash = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=16)
+    agent = models.TextField(default="")
+    environments = models.JSONField(default=list)
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True)
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(f"token:{self.id}", self.name, Role(self.role), self.agent, tuple(self.environments))

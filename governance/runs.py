@@ -1,0 +1,218 @@
+"""Runs: work that calls models, outlives a request, and survives a crash.
+
+A job runs again from the top after a crash, so all that it does must be safe to repeat. Its finished calls
+are replayed from the record.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db.models import F
+from django.utils import timezone
+
+from governance import claims, db, trail
+from governance.core.errors import Cancelled, Conflict, NotFound, RunFailed, WorkbenchError
+from governance.core.events import Event
+from governance.core.roles import SYSTEM, Ability, Actor
+from governance.core.text import excerpt, storable
+from governance.live import relay
+from governance.models.runs import OPEN, Run, Status
+
+logger = logging.getLogger(__name__)
+
+#: Each lane has its own queue and its own workers, so bulk work never holds up the gate.
+Lane = Literal["gate", "live", "bulk"]
+Work = Callable[[Run], None]
+Chore = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Job:
+    work: Work
+    lane: Lane
+    on_end: Work
+
+
+jobs: dict[str, Job] = {}
+chores: list[tuple[float, Chore]] = []
+#: Set by the engine. A process without one carries out the runs that it starts itself.
+enqueue: Callable[[Run], None] | None = None
+
+
+class RunEnded(Event):
+    kind = "run.ended"
+    job: str
+    status: str
+    cause: str
+
+    @property
+    def summary(self) -> str:
+        because = f" ({self.cause.replace('_', ' ')})" if self.status == Status.FAILED else ""
+        return f"The {self.job} run ended: {self.status}{because}"
+
+
+class RunResumed(Event):
+    kind = "run.resumed"
+    job: str
+
+    @property
+    def summary(self) -> str:
+        return f"Resumed the {self.job} run"
+
+
+def job(kind: str, *, lane: Lane = "live", on_end: Work = lambda run: None) -> Callable[[Work], Work]:
+    """Registers the work of a kind of run. `on_end` commits with the run's end, however it ends."""
+
+    def register(work: Work) -> Work:
+        jobs[kind] = Job(work, lane, on_end)
+        return work
+
+    return register
+
+
+def every(seconds: float) -> Callable[[Chore], Chore]:
+    """Registers a chore for each server and worker to repeat. Several may do it at once."""
+
+    def register(chore: Chore) -> Chore:
+        chores.append((seconds, chore))
+        return chore
+
+    return register
+
+
+def create(
+    kind: str, *, title: str, by: Actor, url: str = "", subject: str = "", agent: str = "", id: str = ""
+) -> Run:
+    return Run.objects.create(
+        id=id or db.new_id(),
+        kind=kind,
+        title=excerpt(title, 160),
+        url=url,
+        subject=subject,
+        agent=agent,
+        actor_id=by.id,
+        actor_label=by.label,
+        actor_role=by.role,
+    )
+
+
+def get(run_id: str) -> Run:
+    if run := Run.objects.filter(id=run_id).first():
+        return run
+    raise NotFound(f"There is no run {run_id}.")
+
+
+def start(run: Run) -> None:
+    """Once the present write commits: in the background on a server, and to its end anywhere else."""
+    db.after_write(lambda: enqueue(run) if enqueue else execute(run.id))
+
+
+def wait(run: Run) -> Run:
+    """The run, once it has ended."""
+    while (run := get(run.id)).is_open:
+        db.release()
+        time.sleep(0.1)
+    return run
+
+
+def stop(run: Run, *, by: Actor) -> None:
+    by.require(Ability.EDIT)
+    _end(run.id, Status.CANCELLED, Cancelled(), by=by)
+    claims.signal_stop(run.id)
+
+
+def resume(run: Run, *, by: Actor) -> None:
+    """Goes on from the last finished call."""
+    by.require(Ability.EDIT)
+    with db.write():
+        run.refresh_from_db()
+        if run.is_open or run.status == Status.DONE:
+            raise Conflict(f"This run is {run.status}, so there is nothing to resume.")
+        requeue(run, by=by)
+        start(run)
+
+
+def requeue(run: Run, *, by: Actor) -> None:
+    run.status, run.cause, run.error, run.finished_at = Status.QUEUED, "", "", None
+    run.save(update_fields=["status", "cause", "error", "finished_at"])
+    trail.record(RunResumed(run=run.id, subject=run.subject, agent=run.agent, job=run.kind), by=by)
+
+
+def interrupt(run: Run) -> None:
+    _end(run.id, Status.INTERRUPTED, RunFailed("The process that ran this ended before it was done."))
+
+
+def execute(run_id: str) -> None:
+    """Carries out a queued run in this thread. Of several callers, one does it."""
+    run = db.persist(lambda: _claim(run_id))
+    if run is None:
+        return
+    try:
+        with claims.holding(run):
+            status, failure = _attempt(run)
+            db.persist(lambda: _end(run.id, status, failure, claim=run.claim))
+    except claims.Superseded:
+        logger.info("Run %s was taken over by another process.", run.id)
+    except KeyboardInterrupt:
+        _end(run.id, Status.CANCELLED, Cancelled(), by=run.actor)
+        raise
+    finally:
+        relay.forget(run.id)
+
+
+def _attempt(run: Run) -> tuple[Status, WorkbenchError | None]:
+    try:
+        db.persist(lambda: jobs[run.kind].work(run))
+    except Cancelled as stopped:
+        return Status.CANCELLED, stopped
+    except WorkbenchError as failure:
+        return Status.FAILED, failure
+    except Exception as crash:
+        logger.exception("Run %s crashed.", run.id)
+        return Status.FAILED, RunFailed(f"The run crashed: {type(crash).__name__}: {crash}")
+    return Status.DONE, None
+
+
+def _claim(run_id: str) -> Run | None:
+    with db.write():
+        queued = Run.objects.filter(id=run_id, status=Status.QUEUED)
+        if not queued.update(status=Status.RUNNING, executor=claims.PROCESS, claim=F("claim") + 1):
+            return None
+        if not claims.durable:
+            claims.beat()
+        db.after_write(lambda: relay.touch(run_id))
+        return get(run_id)
+
+
+def _end(
+    run_id: str,
+    status: Status,
+    failure: WorkbenchError | None,
+    *,
+    by: Actor = SYSTEM,
+    claim: int | None = None,
+) -> None:
+    with db.write():
+        run = get(run_id)
+        if run.status not in OPEN or (claim and (run.claim, run.status) != (claim, Status.RUNNING)):
+            return
+        run.status, run.finished_at = status, timezone.now()
+        if failure:
+            run.cause, run.error = getattr(failure, "cause", "error"), storable(str(failure))
+        run.save(update_fields=["status", "finished_at", "cause", "error"])
+        trail.record(
+            RunEnded(
+                run=run.id,
+                subject=run.subject,
+                agent=run.agent,
+                job=run.kind,
+                status=status,
+                cause=run.cause,
+                texts={"error": run.error} if failure else {},
+            ),
+            by=by,
+        )
+        jobs[run.kind].on_end(run)

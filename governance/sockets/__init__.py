@@ -1,0 +1,1 @@
+"""WebSockets. Each module's `urlpatterns` is served."""

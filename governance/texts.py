@@ -1,0 +1,40 @@
+"""Long texts, stored once by hash so that the chain stays small and they can be erased."""
+
+from collections.abc import Callable, Iterable
+
+from django.db import connection
+
+from governance.core.events import digest
+from governance.models.trail import Text
+
+#: Each blanks whatever copies of a run's words its own tables hold.
+erasers: list[Callable[[str], None]] = []
+
+_STORE = (
+    "INSERT INTO governance_text (hash, content) VALUES (%s, %s) "
+    "ON CONFLICT (hash) DO UPDATE SET content = excluded.content WHERE governance_text.content IS NULL"
+)
+
+
+def store(text: str) -> str:
+    """Returns the hash. Name the text in an event of its run too, which is how erasure finds it."""
+    key = digest(text)
+    with connection.cursor() as cursor:
+        cursor.execute(_STORE, [key, text])
+    return key
+
+
+def load(key: str) -> str | None:
+    """None once it has been erased."""
+    return load_all([key]).get(key)
+
+
+def load_all(keys: Iterable[str]) -> dict[str, str]:
+    """The texts by hash, without the erased ones."""
+    found = Text.objects.filter(hash__in=list(keys)).values_list("hash", "content")
+    return {key: content for key, content in found if content is not None}
+
+
+def eraser(erase: Callable[[str], None]) -> Callable[[str], None]:
+    erasers.append(erase)
+    return erase

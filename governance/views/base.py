@@ -1,0 +1,51 @@
+"""What every page shares."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+from governance.core.errors import Conflict, InvalidInput
+from governance.core.roles import Actor
+from governance.core.text import MEGABYTE
+
+
+class Visit(HttpRequest):
+    """A request by someone who is signed in."""
+
+    actor: Actor
+    htmx: HtmxDetails
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm) -> Iterator[None]:
+    """Shows what a use case refuses at its field. Return inside the block; what follows it runs on an error."""
+    try:
+        yield
+    except (InvalidInput, Conflict) as error:
+        field = getattr(error, "field", "")
+        form.add_error(field if field in form.fields else None, str(error))
+
+
+def status_of(form: forms.BaseForm) -> int:
+    return 422 if form.is_bound and form.errors else 200
+
+
+def go_to(request: Visit, url: str) -> HttpResponse:
+    """Loads another page, whether htmx or the browser sent the request."""
+    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+
+
+def upload(file: UploadedFile, *, limit: int = MEGABYTE) -> tuple[str, bytes]:
+    """A file's name, and just enough of its bytes to tell that it is over the limit."""
+    return file.name or "file", file.read(limit + 1)
+
+
+def words(listed: str) -> list[str]:
+    """The items of a field that is separated by commas."""
+    return [item.strip() for item in listed.split(",") if item.strip()]

@@ -1,0 +1,82 @@
+"""Creates, migrates and seeds a workspace, safely when several processes start at once."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pkgutil import iter_modules
+
+from django.core.management import call_command
+from django.db import connection
+from filelock import FileLock
+
+from governance import db
+from governance.core import home
+from governance.core.errors import Conflict
+from governance.rooms import APPS
+
+_MIGRATION_LOCK = 0x6D696772
+_seeders: list[Callable[[], None]] = []
+
+
+def seeds(seeder: Callable[[], None]) -> Callable[[], None]:
+    """Registers a function that adds what a new workspace starts with. It must be safe to repeat."""
+    _seeders.append(seeder)
+    return seeder
+
+
+def seed() -> None:
+    with db.write():
+        for seeder in sorted(_seeders, key=lambda seeder: APPS.index(seeder.__module__.partition(".")[0])):
+            seeder()
+
+
+@cache
+def prepare() -> None:
+    home.create()
+    # Even a look waits its turn: switching a new SQLite file to WAL fails if another process has it open.
+    with _alone():
+        applied = _applied_migrations()
+        if applied - _known_migrations():
+            raise Conflict("A newer release of Agent Workbench wrote this workspace. Upgrade to open it.")
+        if applied != _known_migrations() or not _seeded():
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _known_migrations() -> set[tuple[str, str]]:
+    """Read from file names, since loading Django's migration graph would slow every command."""
+    return {
+        (app, module.name)
+        for app in APPS
+        if (package := find_spec(f"{app}.migrations"))
+        for module in iter_modules(package.submodule_search_locations)
+    }
+
+
+def _applied_migrations() -> set[tuple[str, str]]:
+    if "django_migrations" not in connection.introspection.table_names():
+        return set()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        return {(app, name) for app, name in cursor.fetchall() if app in APPS}
+
+
+def _seeded() -> bool:
+    """Seeding is the last step and one transaction, so any seeded row shows that all of them ran."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM governance_backend LIMIT 1")
+        return cursor.fetchone() is not None
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with FileLock(home.folder() / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])

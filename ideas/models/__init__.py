@@ -1,0 +1,5 @@
+"""Tables, one topic a module."""
+
+from governance.rooms import modules_of
+
+modules_of(__name__)

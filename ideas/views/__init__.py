@@ -1,0 +1,1 @@
+"""Pages. Each module's `urlpatterns` is served."""

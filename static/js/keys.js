@@ -1,0 +1,29 @@
+// j and k move among [data-row] elements, a key presses its [data-key] element, and Ctrl+Enter submits.
+document.addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || event.isComposing) return;
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.form) {
+    event.preventDefault();
+    event.target.form.requestSubmit();
+    return;
+  }
+  const typing = event.target.closest("input, textarea, select, dialog, [contenteditable]");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (control) {
+    event.preventDefault();
+    control.focus();
+    control.click();
+  } else if (event.key === "j" || event.key === "k") {
+    moveRow(event.key === "j" ? 1 : -1);
+  }
+});
+
+function moveRow(step) {
+  const rows = [...document.querySelectorAll("[data-row]")];
+  let at = rows.findIndex((row) => row.contains(document.activeElement));
+  if (at < 0) at = rows.findIndex((row) => row.hasAttribute("aria-current"));
+  const row = rows[Math.max(0, Math.min(rows.length - 1, at + step))];
+  row?.focus();
+  if (row?.dataset.row === "open") row.click();
+}

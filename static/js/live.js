@@ -1,0 +1,59 @@
+// Keeps a socket open for each [data-live] element. Each frame holds elements that replace their namesakes,
+// and the first frame after connecting holds all of them, so a reconnect needs no replay.
+const SIGNED_OUT = 4401;
+const sockets = new WeakSet();
+
+function follow(host, delay = 250) {
+  if (!host.isConnected) return;
+  const socket = new WebSocket(location.origin.replace(/^http/, "ws") + host.dataset.live);
+  socket.onmessage = ({ data }) => {
+    if (!host.isConnected) return socket.close();
+    delay = 250;
+    host.dataset.connection = "live";
+    swap(data);
+    host.dispatchEvent(new CustomEvent("live-update", { bubbles: true }));
+  };
+  socket.onclose = ({ code }) => {
+    host.dataset.connection = code === SIGNED_OUT ? "signed-out" : "reconnecting";
+    setTimeout(() => follow(host, Math.min(delay * 2, 5000)), delay * (1 + Math.random()));
+  };
+}
+
+function swap(html) {
+  const frame = Object.assign(document.createElement("template"), { innerHTML: html });
+  for (const fresh of [...frame.content.children]) {
+    const old = document.getElementById(fresh.id);
+    if (!old) continue;
+    const focused = old.contains(document.activeElement) && document.activeElement.id;
+    old.replaceWith(fresh);
+    if (focused) document.getElementById(focused)?.focus();
+    htmx.process(fresh);
+    htmx.trigger(fresh, "htmx:load");
+  }
+}
+
+function connect(root) {
+  for (const host of [root, ...root.querySelectorAll("[data-live]")]) {
+    if (!host.dataset?.live || sockets.has(host)) continue;
+    sockets.add(host);
+    follow(host);
+  }
+}
+
+// `trail` fires on the body when the trail has grown, at most once a second.
+let seen = document.getElementById("trail-head")?.value;
+let resting = false;
+function announceTrail() {
+  const head = document.getElementById("trail-head")?.value;
+  if (resting || head === seen) return;
+  [seen, resting] = [head, true];
+  document.body.dispatchEvent(new CustomEvent("trail", { detail: { seq: Number(head) } }));
+  setTimeout(() => {
+    resting = false;
+    announceTrail();
+  }, 1000);
+}
+
+document.addEventListener("live-update", announceTrail);
+document.addEventListener("htmx:load", ({ target }) => connect(target));
+connect(document.body);

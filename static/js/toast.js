@@ -1,0 +1,6 @@
+// A short message in the corner.
+export function toast(text, tone = "good") {
+  const note = Object.assign(document.createElement("div"), { className: `toast ${tone}`, textContent: text });
+  document.querySelector(".toasts").append(note);
+  setTimeout(() => note.remove(), tone === "bad" ? 9000 : 4000);
+}

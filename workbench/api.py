@@ -1,0 +1,74 @@
+"""The HTTP API: who may call it, how it fails, and its routes."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.openapi.docs import Swagger
+from ninja.security import APIKeyCookie, HttpBearer
+
+from governance import access, db
+from governance.core.errors import WorkbenchError
+from governance.core.roles import Actor
+from governance.middleware import OUTAGE_MESSAGE
+from governance.models.access import Person
+from governance.rooms import collect
+
+
+class Bearer(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Actor | None:
+        return access.token_holder(token)
+
+
+class Cookie(APIKeyCookie):
+    """For the pages' own scripts, with a CSRF token."""
+
+    param_name = settings.SESSION_COOKIE_NAME
+
+    def __call__(self, request: HttpRequest) -> Actor | None:
+        # Without this, a caller with a wrong token would be told about CSRF.
+        if "Authorization" in request.headers or self.param_name not in request.COOKIES:
+            return None
+        return super().__call__(request)
+
+    def authenticate(self, request: HttpRequest, key: str | None) -> Actor | None:
+        return request.user.actor if isinstance(request.user, Person) else None
+
+
+class LocalDocs(Swagger):
+    template = "api_docs.html"
+    template_cdn = str(settings.ASSETS / "templates" / template)
+
+
+api = NinjaAPI(
+    title="Agent Workbench",
+    version="1",
+    description="Send `Authorization: Bearer TOKEN`. An error is `{detail}`, with `field` where one is at fault.",
+    auth=[Bearer(), Cookie()],
+    docs=LocalDocs(settings={"validatorUrl": None}),
+)
+for router in collect("api", "router"):
+    api.add_router("", router)
+
+
+@api.exception_handler(WorkbenchError)
+def _refused(request: HttpRequest, error: WorkbenchError) -> HttpResponse:
+    field = getattr(error, "field", "")
+    return JsonResponse({"detail": str(error)} | ({"field": field} if field else {}), status=error.http_status)
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    places = [[str(part) for part in it["loc"][2 if it["loc"][0] == "body" else 1 :]] for it in error.errors]
+    problems = [f"{'.'.join(place) or 'body'}: {it['msg']}" for place, it in zip(places, error.errors, strict=True)]
+    return JsonResponse({"detail": "; ".join(problems[:5]), "field": ".".join(places[0])}, status=422)
+
+
+@api.exception_handler(AuthenticationError)
+def _unknown_caller(request: HttpRequest, error: HttpError) -> HttpResponse:
+    detail = "Send a valid token as `Authorization: Bearer TOKEN`. `workbench token create` makes one."
+    return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+
+
+for outage in db.OUTAGE:
+    api.add_exception_handler(outage, lambda request, error: JsonResponse({"detail": OUTAGE_MESSAGE}, status=503))

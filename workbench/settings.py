@@ -1,0 +1,130 @@
+"""Django's settings, from `WORKBENCH_*` variables. Reading them touches no file."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.utils.functional import SimpleLazyObject
+
+from governance.core import home
+
+# A wheel holds the templates and static files inside this package; a checkout, beside it.
+_PACKAGE = Path(__file__).resolve().parent
+ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DATABASE_URL = os.environ.get("WORKBENCH_DATABASE_URL", "")
+REDIS_URL = os.environ.get("WORKBENCH_REDIS_URL", "")
+PUBLIC_URL = os.environ.get("WORKBENCH_PUBLIC_URL", "").rstrip("/")
+HOOKS = [name.strip() for name in os.environ.get("WORKBENCH_HOOKS", "").split(",") if name.strip()]
+#: How long a process may be silent before its runs are taken over.
+LEASE_SECONDS = float(os.environ.get("WORKBENCH_LEASE_SECONDS", "15"))
+#: How many runs of each lane one process carries out at a time.
+LANES = {"gate": 256, "live": 256, "bulk": 4}
+SAMPLE = (home.folder() / "sample").exists()
+
+DEBUG = False
+SECRET_KEY = SimpleLazyObject(lambda: home.secret("sessions").hex())
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = []
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL)
+
+INSTALLED_APPS = [
+    "workbench",
+    "debates",
+    "ideas",
+    "governance",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "governance.middleware.Guard",
+]
+ROOT_URLCONF = "workbench.urls"
+ASGI_APPLICATION = "workbench.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["django.templatetags.static", "governance.templatetags.ui"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+                "workbench.navigation.chrome",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+
+DATABASES: dict[str, Any]
+if DATABASE_URL:
+    import dj_database_url
+
+    DATABASES = {"default": dict(dj_database_url.parse(DATABASE_URL, conn_health_checks=True))}
+    DATABASES["default"].setdefault("OPTIONS", {}).update(
+        pool={"min_size": 1, "max_size": 16, "timeout": 20},
+        # A frozen process must not keep the write lock.
+        options="-c idle_in_transaction_session_timeout=20000",
+    )
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": home.folder() / "workbench.sqlite3",
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 20,
+                # secure_delete: erased texts must not linger in free pages.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+            },
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+if REDIS_URL:
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": None}]},
+    }
+
+AUTH_USER_MODEL = "governance.Person"
+LOGIN_URL = "/signin/"
+CSRF_FAILURE_VIEW = "workbench.pages.stale_form"
+if SAMPLE:
+    # Cookies ignore the port, and the sample often runs beside a real workspace.
+    SESSION_COOKIE_NAME = "sample_sessionid"
+
+#: Twenty evidence files of 1 MB, with room for JSON's escapes.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # A refused sign-in link would otherwise be logged with its address.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

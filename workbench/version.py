@@ -1,0 +1,3 @@
+"""This release."""
+
+VERSION = "1.0.0"
