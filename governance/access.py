@@ -129,7 +129,9 @@ def create_token(
     agent = text.line(agent, name="The agent", field="agent") if agent else ""
     secret = f"wb_{secrets.token_urlsafe(32)}"
     with db.write():
-        token = Token.objects.create(name=name, hash=digest(secret), role=role, agent=agent, environments=places)
+        token = Token.objects.create(
+            name=name, hash=digest(secret), role=role, agent=agent, environments=places
+        )
         event = TokenCreated(subject=token.actor.id, agent=agent, name=name, role=role, environments=places)
         trail.record(event, by=by)
     return token, secret

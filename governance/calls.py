@@ -89,7 +89,9 @@ class Recorded(Wrapper):
 
         started = time.monotonic()
         try:
-            response = self.inner.complete(replace(request, on_text=on_text, stop=claims.stop_signal(self.run)))
+            response = self.inner.complete(
+                replace(request, on_text=on_text, stop=claims.stop_signal(self.run))
+            )
         except db.OUTAGE:
             raise
         except Exception as error:
@@ -151,7 +153,9 @@ class Recorded(Wrapper):
                 Call.objects.create(run=self.run, seq=seq, failed=bool(failure), **facts, **columns)
                 totals: dict[str, Any] = {"offline": True} if response.offline else {}
                 if response.cost_usd != 0:
-                    totals["cost_usd"] = None if response.cost_usd is None else F("cost_usd") + response.cost_usd
+                    totals["cost_usd"] = (
+                        None if response.cost_usd is None else F("cost_usd") + response.cost_usd
+                    )
                 if totals:
                     Run.objects.filter(id=self.run.id).update(**totals)
 

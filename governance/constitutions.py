@@ -13,7 +13,9 @@ def live(name: str) -> Constitution:
 
 def layer(name: str) -> Layer:
     """The published version, as the first layer of an agent's system prompt."""
-    return Layer("Constitution", live(name).as_prompt(), "The agent's constitution", constitution=name, revision=1)
+    return Layer(
+        "Constitution", live(name).as_prompt(), "The agent's constitution", constitution=name, revision=1
+    )
 
 
 @workspace.seeds

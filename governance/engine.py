@@ -106,7 +106,9 @@ def _sweep() -> None:
     waited = timezone.now() - timedelta(seconds=2 * _SWEEP_SECONDS)
     waiting = {
         f"{run.id}-{run.claim}": run
-        for run in Run.objects.filter(status=Status.QUEUED, created_at__lt=waited).order_by("created_at")[:500]
+        for run in Run.objects.filter(status=Status.QUEUED, created_at__lt=waited).order_by("created_at")[
+            :500
+        ]
     }
     if waiting:
         for known in DBOS.list_workflows(workflow_ids=list(waiting), load_input=False, load_output=False):

@@ -29,7 +29,9 @@ class Guard:
 
     def __call__(self, request: Visit) -> HttpResponse:
         if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            response = HttpResponse("The address holds a NUL character.", status=400, content_type="text/plain")
+            response = HttpResponse(
+                "The address holds a NUL character.", status=400, content_type="text/plain"
+            )
         else:
             response = self.get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)

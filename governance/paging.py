@@ -21,12 +21,16 @@ class Page(Generic[M]):
     next: str | None
 
 
-def newest_first(rows: QuerySet[M], cursor: str | None = None, *, field: str = "created_at", limit: int = 50) -> Page[M]:
+def newest_first(
+    rows: QuerySet[M], cursor: str | None = None, *, field: str = "created_at", limit: int = 50
+) -> Page[M]:
     if not 1 <= limit <= MAX_LIMIT:
         raise InvalidInput(f"The limit must be from 1 to {MAX_LIMIT}.")
     if cursor:
         try:
-            value, key = (text.check(str(it), name="The cursor") for it in json.loads(urlsafe_b64decode(cursor)))
+            value, key = (
+                text.check(str(it), name="The cursor") for it in json.loads(urlsafe_b64decode(cursor))
+            )
             rows = rows.filter(Q(**{f"{field}__lte": value}), Q(**{f"{field}__lt": value}) | Q(pk__lt=key))
         except (ValueError, TypeError, OverflowError, ValidationError):
             raise InvalidInput("That cursor is not one that this list gave out.") from None

@@ -9,7 +9,9 @@ APPS = ("governance", "ideas", "debates")
 
 
 def modules_of(package: str) -> list[ModuleType]:
-    return [import_module(f"{package}.{found.name}") for found in iter_modules(import_module(package).__path__)]
+    return [
+        import_module(f"{package}.{found.name}") for found in iter_modules(import_module(package).__path__)
+    ]
 
 
 def collect(room: str, name: str) -> list[Any]:

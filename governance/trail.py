@@ -13,7 +13,7 @@ from governance.live import relay
 # Plain SQL, because every write in the workspace waits for this one.
 _HEAD = "SELECT seq, hash FROM governance_entry ORDER BY seq DESC LIMIT 1"
 _APPEND = (
-    "INSERT INTO governance_entry (seq, hash, previous, body, at, kind, actor, agent, run, subject, verdict, summary) "  # noqa: E501
+    "INSERT INTO governance_entry (seq, hash, previous, body, at, kind, actor, agent, run, subject, verdict, summary) "
     "VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)"
 )
 

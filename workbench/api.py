@@ -54,13 +54,17 @@ for router in collect("api", "router"):
 @api.exception_handler(WorkbenchError)
 def _refused(request: HttpRequest, error: WorkbenchError) -> HttpResponse:
     field = getattr(error, "field", "")
-    return JsonResponse({"detail": str(error)} | ({"field": field} if field else {}), status=error.http_status)
+    return JsonResponse(
+        {"detail": str(error)} | ({"field": field} if field else {}), status=error.http_status
+    )
 
 
 @api.exception_handler(ValidationError)
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     places = [[str(part) for part in it["loc"][2 if it["loc"][0] == "body" else 1 :]] for it in error.errors]
-    problems = [f"{'.'.join(place) or 'body'}: {it['msg']}" for place, it in zip(places, error.errors, strict=True)]
+    problems = [
+        f"{'.'.join(place) or 'body'}: {it['msg']}" for place, it in zip(places, error.errors, strict=True)
+    ]
     return JsonResponse({"detail": "; ".join(problems[:5]), "field": ".".join(places[0])}, status=422)
 
 
@@ -71,4 +75,6 @@ def _unknown_caller(request: HttpRequest, error: HttpError) -> HttpResponse:
 
 
 for outage in db.OUTAGE:
-    api.add_exception_handler(outage, lambda request, error: JsonResponse({"detail": OUTAGE_MESSAGE}, status=503))
+    api.add_exception_handler(
+        outage, lambda request, error: JsonResponse({"detail": OUTAGE_MESSAGE}, status=503)
+    )

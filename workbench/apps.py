@@ -9,7 +9,18 @@ from django.db.models.signals import post_migrate
 
 from governance.rooms import APPS, modules_of
 
-_NOT_USE_CASES = {"api", "cli", "core", "engine", "live", "llm", "middleware", "migrations", "sockets", "views"}
+_NOT_USE_CASES = {
+    "api",
+    "cli",
+    "core",
+    "engine",
+    "live",
+    "llm",
+    "middleware",
+    "migrations",
+    "sockets",
+    "views",
+}
 
 
 def load_use_cases() -> None:

@@ -49,7 +49,9 @@ class _Commands(TyperGroup):
         module, _, name = COMMANDS[cmd_name].partition(":")
         found = getattr(import_module(module), name)
         holder = typer.Typer(add_completion=False, rich_markup_mode=None)
-        holder.add_typer(found, name=cmd_name) if isinstance(found, typer.Typer) else holder.command(cmd_name)(found)
+        holder.add_typer(found, name=cmd_name) if isinstance(found, typer.Typer) else holder.command(
+            cmd_name
+        )(found)
         return typer.main.get_group(holder).commands[cmd_name]
 
 
@@ -64,7 +66,9 @@ app = typer.Typer(cls=_Commands, add_completion=False, rich_markup_mode=None, pr
 
 
 @app.callback(invoke_without_command=True)
-def _root(context: typer.Context, version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+def _root(
+    context: typer.Context, version: bool = typer.Option(False, "--version", help="Print the version.")
+) -> None:
     """Govern AI agents: give them identities and constitutions, debate and gate what they do, keep the record."""
     if version:
         print(VERSION)

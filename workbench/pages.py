@@ -31,7 +31,9 @@ def bad_request(request: Visit, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: Visit, reason: str = "") -> HttpResponse:
-    return refuse(request, "This form is out of date or came from another site. Reload it and try again.", 403)
+    return refuse(
+        request, "This form is out of date or came from another site. Reload it and try again.", 403
+    )
 
 
 urlpatterns = [

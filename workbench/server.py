@@ -29,7 +29,9 @@ class _PatientServer(Server):  # type: ignore[misc]
             protocol.dropConnection(abort=True)
             return
         await super().handle_reply(protocol, message)
-        while message.get("more_body") and protocol.channel and _backlog(protocol.channel.transport) > MEGABYTE:
+        while (
+            message.get("more_body") and protocol.channel and _backlog(protocol.channel.transport) > MEGABYTE
+        ):
             await asyncio.sleep(0.01)
 
 
@@ -55,7 +57,9 @@ def serve(*, host: str, port: int, browser: bool, working: bool = True) -> NoRet
     terminal.say(f"Sign in: {site}{access.sign_in_path(by=by)}")
     if browser:
         # A link of its own, so that the printed one still works.
-        threading.Thread(target=webbrowser.open, args=[site + access.sign_in_path(by=by)], daemon=True).start()
+        threading.Thread(
+            target=webbrowser.open, args=[site + access.sign_in_path(by=by)], daemon=True
+        ).start()
 
     server = _PatientServer(
         application,
@@ -85,7 +89,9 @@ def _listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, OverflowError) as error:
         reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
-        raise InvalidInput(f"Cannot listen on {host}:{port} ({reason}). Choose another with --port.") from None
+        raise InvalidInput(
+            f"Cannot listen on {host}:{port} ({reason}). Choose another with --port."
+        ) from None
 
 
 def _adopt(server: Any, listener: socket.socket) -> None:

@@ -31,7 +31,8 @@ def create(
     role: Annotated[Role, typer.Option()],
     agent: Annotated[str, typer.Option(help="The agent that an agent token speaks for.")] = "",
     environment: Annotated[
-        list[str] | None, typer.Option(help="Where an agent token may propose. Repeat it; the default is anywhere.")
+        list[str] | None,
+        typer.Option(help="Where an agent token may propose. Repeat it; the default is anywhere."),
     ] = None,
     json: terminal.Json = False,
 ) -> None:

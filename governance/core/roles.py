@@ -30,7 +30,9 @@ class Role(StrEnum):
         try:
             return cls(name)
         except ValueError:
-            raise InvalidInput(f"There is no role {name!r}. {choices_hint(name, cls)}", field="role") from None
+            raise InvalidInput(
+                f"There is no role {name!r}. {choices_hint(name, cls)}", field="role"
+            ) from None
 
 
 _READER = {Ability.READ, Ability.RECALL}

@@ -1,6 +1,5 @@
 """The two kinds of socket: one that only a reader may open, and one that follows a feed."""
 
-
 from typing import Any
 
 from channels.generic.websocket import AsyncWebsocketConsumer

@@ -160,7 +160,9 @@ class Hub:
                     await layer.group_add(relay.GROUP, channel)
                     self._hear(await layer.receive(channel))
             except Exception as error:
-                logger.warning("The channel layer is not available (%s). Pages follow the trail alone.", error)
+                logger.warning(
+                    "The channel layer is not available (%s). Pages follow the trail alone.", error
+                )
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def _follow_trail(self) -> None:

@@ -13,7 +13,15 @@ register = template.Library()
 
 _TONES = {
     "good": {"proceed", "allow", "done", "compliant", "correct", "answered", "verified"},
-    "warn": {"proceed_with_caution", "reconsider", "pending", "partial", "interrupted", "incomplete", "draft"},
+    "warn": {
+        "proceed_with_caution",
+        "reconsider",
+        "pending",
+        "partial",
+        "interrupted",
+        "incomplete",
+        "draft",
+    },
     "bad": {"reject", "deny", "failed", "incorrect", "upheld"},
     "busy": {"queued", "running"},
 }

@@ -39,7 +39,9 @@ class TokenForm(forms.Form):
     name = forms.CharField(help_text="Shown in the trail for all that it does, such as deploy-bot.")
     role = forms.ChoiceField(choices=[(role, role.title()) for role in Role], initial=Role.AGENT)
     agent = forms.CharField(required=False, help_text="The slug of the agent whose identity it may read.")
-    environments = forms.CharField(required=False, help_text="Where it may propose, with commas. Empty means any.")
+    environments = forms.CharField(
+        required=False, help_text="Where it may propose, with commas. Empty means any."
+    )
 
 
 def tokens(request: Visit) -> HttpResponse:

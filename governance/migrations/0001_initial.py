@@ -1,0 +1,207 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import governance.db
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Person",
+            fields=[
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("username", models.CharField(max_length=150, unique=True)),
+                ("role", models.CharField(max_length=16)),
+                ("is_active", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Backend",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=60, unique=True)),
+                ("adapter", models.CharField(max_length=60)),
+                ("model", models.TextField(default="")),
+                ("base_url", models.TextField(default="")),
+                ("is_default", models.BooleanField(default=False)),
+                ("context_limit", models.PositiveIntegerField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Executor",
+            fields=[
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("durable", models.BooleanField()),
+                ("seen_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StoredConstitution",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=100, unique=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Text",
+            fields=[
+                ("hash", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("content", models.TextField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("hash", models.CharField(max_length=64, unique=True)),
+                ("role", models.CharField(max_length=16)),
+                ("agent", models.TextField(default="")),
+                ("environments", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("revoked_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Entry",
+            fields=[
+                ("seq", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("hash", models.CharField(max_length=64)),
+                ("previous", models.CharField(max_length=64, unique=True)),
+                ("body", models.TextField()),
+                ("at", models.DateTimeField(db_index=True)),
+                ("kind", models.TextField()),
+                ("actor", models.TextField()),
+                ("agent", models.TextField()),
+                ("run", models.TextField()),
+                ("subject", models.TextField()),
+                ("verdict", models.TextField()),
+                ("summary", models.TextField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["kind", "seq"], name="entry_by_kind"),
+                    models.Index(fields=["actor", "seq"], name="entry_by_actor"),
+                    models.Index(fields=["agent", "seq"], name="entry_by_agent"),
+                    models.Index(fields=["run", "seq"], name="entry_by_run"),
+                    models.Index(fields=["subject", "seq"], name="entry_by_subject"),
+                    models.Index(fields=["verdict", "seq"], name="entry_by_verdict"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("kind", models.CharField(max_length=40)),
+                ("title", models.TextField()),
+                ("url", models.TextField(default="")),
+                ("subject", models.TextField(default="")),
+                ("agent", models.TextField(default="")),
+                ("actor_id", models.TextField()),
+                ("actor_label", models.TextField()),
+                ("actor_role", models.CharField(max_length=16)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                            ("interrupted", "Interrupted"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("cause", models.CharField(default="", max_length=40)),
+                ("error", models.TextField(default="")),
+                ("executor", models.CharField(default="", max_length=32)),
+                ("claim", models.PositiveIntegerField(default=0)),
+                ("cost_usd", models.FloatField(default=0.0, null=True)),
+                ("offline", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("finished_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["status", "executor"], name="run_by_status")],
+            },
+        ),
+        migrations.CreateModel(
+            name="SignInLink",
+            fields=[
+                ("hash", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Call",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("step", models.TextField()),
+                ("attempt", models.PositiveIntegerField()),
+                ("agent", models.TextField()),
+                ("backend", models.TextField()),
+                ("model", models.TextField()),
+                ("system", models.CharField(max_length=64)),
+                ("messages", models.CharField(max_length=64)),
+                ("reply", models.CharField(max_length=64)),
+                ("layers", models.JSONField()),
+                ("fingerprint", models.CharField(db_index=True, max_length=64)),
+                ("input_tokens", models.PositiveBigIntegerField()),
+                ("output_tokens", models.PositiveBigIntegerField()),
+                ("cost_usd", models.FloatField(null=True)),
+                ("duration_ms", models.FloatField()),
+                ("ending", models.CharField(max_length=40)),
+                ("failed", models.BooleanField(default=False)),
+                ("offline", models.BooleanField(default=False)),
+                ("seq", models.BigIntegerField()),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="calls", to="governance.run"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("failed", False)),
+                        fields=("run", "step", "attempt"),
+                        name="one_reply_a_try",
+                    )
+                ],
+            },
+        ),
+    ]

@@ -1,0 +1,260 @@
+"""Creating, configuring and archiving agents, and giving one a voice in a run."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django.utils.text import slugify
+
+from governance import backends, calls, db, trail, workspace
+from governance.core import text
+from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, choices_hint
+from governance.core.events import Event
+from governance.core.roles import SYSTEM, Ability, Actor
+from governance.llm.base import Layer
+from governance.models.backends import Backend
+from governance.models.constitutions import StoredConstitution
+from governance.models.runs import Run
+from ideas import ideas, identity, reach, rights
+from ideas.core import blueprints
+from ideas.core.agent import BaseAgent
+from ideas.core.hooks import AgentHook
+from ideas.models.agents import DEBATERS, Agent
+from ideas.models.ideas import Idea, Kind, Scope
+
+_SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
+
+
+class AgentEvent(Event):
+    name: str
+    role: str
+    goal: str
+    backend: str
+    model: str
+    allowed_backends: list[str]
+    constitution: str
+
+    @property
+    def summary(self) -> str:
+        return f"{self.kind.partition('.')[2].capitalize()} the agent {self.name}"
+
+
+class AgentCreated(AgentEvent):
+    kind = "agent.created"
+
+
+class AgentChanged(AgentEvent):
+    kind = "agent.changed"
+
+
+class AgentArchived(AgentEvent):
+    kind = "agent.archived"
+
+
+class AgentRecovered(AgentEvent):
+    kind = "agent.recovered"
+
+
+def listed(*, by: Actor, archived: bool = False) -> QuerySet[Agent]:
+    by.require(Ability.READ)
+    found = Agent.objects.filter(archived_at__isnull=not archived)
+    return found.select_related("backend", "constitution").order_by("id")
+
+
+def get(slug: str) -> Agent:
+    if _SLUG.fullmatch(slug) and (agent := Agent.objects.filter(slug=slug).first()):
+        return agent
+    known = Agent.objects.filter(archived_at=None).values_list("slug", flat=True)[:30]
+    raise NotFound(f"There is no agent {slug!r}. {choices_hint(slug, known)}")
+
+
+def create(
+    name: str, *, blueprint: str = "personal_assistant", slug: str = "", role: str = "", by: Actor
+) -> Agent:
+    """The agent starts with the default constitution, and its blueprint as a personality to edit."""
+    rights.require_edit("", by=by)
+    plan = blueprints.blueprint(blueprint)
+    name = text.line(name, name="The name", limit=100, field="name")
+    slug = slug or slugify(name)[:60].strip("-_") or f"agent-{db.new_id()[:6]}"
+    if not _SLUG.fullmatch(slug) or slug in ("new", "import"):
+        raise InvalidInput(
+            f"{slug!r} cannot be a slug. Use lower-case letters, digits and hyphens.", field="name"
+        )
+    with db.write():
+        if Agent.objects.filter(slug=slug).exists():
+            raise InvalidInput(f"There is an agent {slug!r} already. Choose another name.", field="name")
+        agent = Agent.objects.create(
+            slug=slug,
+            name=name,
+            role=_role(role or plan.key),
+            goal=plan.goal,
+            blueprint=plan.key,
+            constitution=StoredConstitution.objects.filter(name="default").first(),
+        )
+        _record(AgentCreated, agent, by)
+        write_personality(agent, by=by)
+    return agent
+
+
+def write_personality(agent: Agent, *, by: Actor) -> Idea:
+    """A personality to edit, starting from the blueprint's words."""
+    content = blueprints.blueprint(agent.blueprint).personality
+    return ideas.create(
+        name=f"Personality — {agent.name}", content=content, kind=Kind.PERSONALITY, agent=agent, by=by
+    )
+
+
+def personality(agent: Agent) -> Idea | None:
+    return reach.injected(agent).filter(kind=Kind.PERSONALITY, scope=Scope.ENTITY).first()
+
+
+def charter(agent: Agent) -> Idea | None:
+    return reach.injected(agent).filter(kind=Kind.CHARTER).exclude(scope=Scope.SYSTEM).first()
+
+
+def configure(
+    agent: Agent,
+    *,
+    name: str | None = None,
+    role: str | None = None,
+    goal: str | None = None,
+    backend: str | None = None,
+    model: str | None = None,
+    allowed_backends: Sequence[str] | None = None,
+    constitution: str | None = None,
+    by: Actor,
+) -> Agent:
+    """None leaves a setting as it is. An empty backend is the default one; an empty constitution is none."""
+    _require_change(agent, by)
+    with db.write():
+        agent = get(agent.slug)
+        before = _facts(agent)
+        if name is not None:
+            agent.name = text.line(name, name="The name", limit=100, field="name")
+        if role is not None:
+            agent.role = _role(role)
+        if goal is not None:
+            agent.goal = text.line(goal, name="The goal", limit=500, field="goal")
+        if backend is not None:
+            agent.backend = _backend(backend, "backend") if backend else None
+        if model is not None:
+            agent.model = text.line(model, name="The model", field="model") if model.strip() else ""
+        if allowed_backends is not None:
+            agent.allowed_backends = sorted(
+                {_backend(it, "allowed_backends").name for it in allowed_backends}
+            )
+        if constitution is not None:
+            agent.constitution = _constitution(constitution) if constitution else None
+        after = _facts(agent)
+        if before["allowed_backends"] != after["allowed_backends"]:
+            rights.require_admin("This limits where an agent's words may be sent", by=by)
+        if after != before:
+            agent.save()
+            _record(AgentChanged, agent, by)
+    return agent
+
+
+def archive(agent: Agent, *, archived: bool = True, by: Actor) -> None:
+    _require_change(agent, by)
+    if agent.debates:
+        raise Conflict(f"Every debate needs the {agent.slug}, so it cannot be archived.")
+    with db.write():
+        changing = Agent.objects.filter(id=agent.id, archived_at__isnull=archived)
+        if changing.update(archived_at=timezone.now() if archived else None):
+            _record(AgentArchived if archived else AgentRecovered, agent, by)
+
+
+class Speaker(BaseAgent):
+    """A stored agent in one run. Its calls are recorded and metered, and its identity is read for each."""
+
+    def __init__(
+        self,
+        agent: Agent,
+        run: Run,
+        *,
+        backend: Backend | None = None,
+        model: str = "",
+        conversation: str = "",
+        drafts: Mapping[str, Layer] | None = None,
+    ) -> None:
+        if agent.archived_at:
+            raise Conflict(f"{agent.name} is archived. Bring it back on its page first.")
+        model = model or ("" if backend else agent.model)
+        backend = backend or identity.backend_of(agent)
+        if agent.allowed_backends and backend.name not in agent.allowed_backends:
+            allowed = ", ".join(agent.allowed_backends)
+            raise Forbidden(
+                f"{agent.name} may not use the backend {backend.name}. It is limited to: {allowed}."
+            )
+        adapter = calls.adapter(run, backend, model=model)
+        hooks = [hook for hook in configured_hooks() if isinstance(hook, AgentHook)]
+        super().__init__(
+            agent.role, agent.goal, adapter=adapter, name=agent.slug, hooks=hooks, cost_guard=False
+        )
+        self._agent, self._conversation, self._user, self._drafts = agent, conversation, run.actor_id, drafts
+
+    def layers(self) -> tuple[Layer, ...]:
+        return identity.layers(
+            self._agent, conversation=self._conversation, user=self._user, drafts=self._drafts
+        )
+
+
+def configured_hooks() -> list[object]:
+    """A new instance of each class that `WORKBENCH_HOOKS` names."""
+    try:
+        return [import_string(name.replace(":", "."))() for name in settings.HOOKS]
+    except ImportError as error:
+        raise InvalidInput(f"WORKBENCH_HOOKS names a hook that cannot be loaded: {error}") from None
+
+
+@workspace.seeds
+def _seed() -> None:
+    for slug in DEBATERS:
+        if not Agent.objects.filter(slug=slug).exists():
+            create(slug.title(), blueprint=slug, by=SYSTEM)
+
+
+def _require_change(agent: Agent, by: Actor) -> None:
+    rights.require_edit(agent.subject, by=by)
+    if agent.debates:
+        rights.require_admin(f"The {agent.slug} shapes the gate's verdicts", by=by)
+
+
+def _role(role: str) -> str:
+    return text.line(role, name="The role", limit=60, field="role").lower()
+
+
+def _backend(name: str, field: str) -> Backend:
+    try:
+        return backends.named(text.line(name, name="The backend", field=field))
+    except NotFound as error:
+        raise InvalidInput(str(error), field=field) from None
+
+
+def _constitution(name: str) -> StoredConstitution:
+    name = text.line(name, name="The constitution", field="constitution")
+    if found := StoredConstitution.objects.filter(name=name).first():
+        return found
+    hint = choices_hint(name, StoredConstitution.objects.values_list("name", flat=True))
+    raise InvalidInput(f"There is no constitution {name!r}. {hint}", field="constitution")
+
+
+def _facts(agent: Agent) -> dict[str, object]:
+    return {
+        "name": agent.name,
+        "role": agent.role,
+        "goal": agent.goal,
+        "backend": agent.backend.name if agent.backend else "",
+        "model": agent.model,
+        "allowed_backends": agent.allowed_backends,
+        "constitution": agent.constitution.name if agent.constitution else "",
+    }
+
+
+def _record(event: type[AgentEvent], agent: Agent, by: Actor) -> None:
+    trail.record(
+        event.model_validate({"agent": agent.slug, "subject": agent.subject, **_facts(agent)}), by=by
+    )

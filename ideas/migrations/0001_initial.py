@@ -1,0 +1,152 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import governance.db
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("governance", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Agent",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("slug", models.CharField(max_length=60, unique=True)),
+                ("name", models.TextField()),
+                ("role", models.CharField(max_length=60)),
+                ("goal", models.TextField()),
+                ("blueprint", models.CharField(max_length=40)),
+                ("model", models.TextField(default="")),
+                ("allowed_backends", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("archived_at", models.DateTimeField(null=True)),
+                (
+                    "backend",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.backend",
+                    ),
+                ),
+                (
+                    "constitution",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.storedconstitution",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Idea",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("personality", "Personality"),
+                            ("charter", "Charter"),
+                            ("instruction", "Instruction"),
+                            ("skill", "Skill"),
+                            ("note", "Note"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("content", models.TextField(default="")),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("head", models.PositiveIntegerField(default=0)),
+                (
+                    "scope",
+                    models.CharField(
+                        choices=[
+                            ("system", "Every agent"),
+                            ("role", "Agents with a role"),
+                            ("entity", "One agent"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "injection_mode",
+                    models.CharField(
+                        choices=[
+                            ("always", "Always in the prompt"),
+                            ("on_demand", "Found by search"),
+                            ("archived", "Archived"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("protected", models.BooleanField(default=False)),
+                ("author", models.TextField()),
+                ("encoding", models.CharField(default="utf-8", max_length=16)),
+                ("byte_order_mark", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("deleted_at", models.DateTimeField(null=True)),
+                (
+                    "written_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ideas.agent",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Revision",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("number", models.PositiveIntegerField()),
+                ("content", models.TextField()),
+                ("author", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "idea",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="revisions", to="ideas.idea"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tag",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=100)),
+                ("idea", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="ideas.idea")),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="idea",
+            index=models.Index(fields=["injection_mode", "scope"], name="idea_by_reach"),
+        ),
+        migrations.AddConstraint(
+            model_name="revision",
+            constraint=models.UniqueConstraint(fields=("idea", "number"), name="one_revision_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="tag",
+            constraint=models.UniqueConstraint(fields=("name", "idea"), name="one_tag_an_idea"),
+        ),
+    ]

@@ -1,0 +1,117 @@
+"""The product as real processes: its commands, its server and its workers."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import cache, cached_property
+from pathlib import Path
+
+import httpx2
+
+from tests.support.programs import eventually
+
+ROOT = Path(__file__).parents[2]
+_OWN = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "WORKBENCH_", "DJANGO_")
+
+
+class Installation:
+    """A data folder. Unless it is `fresh`, it starts as a copy of a migrated one, which is quicker."""
+
+    def __init__(self, home, *, fresh=False, program=(sys.executable, "-m", "workbench"), **variables):
+        self.home = Path(home)
+        self.program = program
+        self.processes = []
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith(_OWN)}
+        self.environment |= {"WORKBENCH_HOME": str(home), "PYTHONPATH": str(ROOT), **variables}
+        if not fresh and "WORKBENCH_DATABASE_URL" not in variables:
+            shutil.copytree(_migrated().name, home, dirs_exist_ok=True)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+    def run(self, *arguments, input=None, check=False, text=True):
+        done = subprocess.run(
+            [*self.program, *map(str, arguments)],
+            env=self.environment,
+            cwd=self.home.parent,
+            input=input,
+            capture_output=True,
+            text=text,
+            timeout=300,
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def json(self, *arguments, input=None):
+        done = self.run(*arguments, "--json", input=input)
+        assert done.stdout, done.stderr
+        return json.loads(done.stdout)
+
+    def start(self, *arguments):
+        """A process in the background. Its `.log` is the file with all that it prints."""
+        with tempfile.NamedTemporaryFile(dir=self.home.parent, suffix=".log", delete=False) as log:
+            command = [*self.program, *map(str, arguments)]
+            process = subprocess.Popen(
+                command, env=self.environment, cwd=self.home.parent, stdout=log, stderr=log
+            )
+        process.log = Path(log.name)
+        self.processes.append(process)
+        return process
+
+    def serve(self, *options, port=0, command="serve"):
+        return Server(self, self.start(command, "--no-browser", "--port", port, *options))
+
+    def token(self, role="admin", *options):
+        return self.run(
+            "token", "create", f"{role}-token", "--role", role, *options, check=True
+        ).stdout.strip()
+
+
+class Server:
+    def __init__(self, installation, process):
+        self.installation = installation
+        self.process = process
+        self.link, self.url, port = eventually(self._announced, seconds=180).group(0, 1, 2)
+        self.port = int(port)
+
+    def _announced(self):
+        assert self.process.poll() is None, self.process.log.read_text()
+        return re.search(r"(http://[\d.]+:(\d+))/signin/\S+/", self.process.log.read_text())
+
+    @cached_property
+    def pages(self):
+        """An HTTP client that is signed in as the admin."""
+        client = httpx2.Client(base_url=self.url, timeout=60, trust_env=False)
+        assert client.get(self.link).status_code == 302
+        client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
+        return client
+
+    @cached_property
+    def token(self):
+        return self.pages.post("/api/v1/tokens", json={"name": "tests", "role": "admin"}).json()["token"]
+
+    @cached_property
+    def api(self):
+        """An HTTP client for /api/v1 with an admin's token."""
+        headers = {"Authorization": f"Bearer {self.token}"}
+        return httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60, trust_env=False)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@cache
+def _migrated():
+    folder = tempfile.TemporaryDirectory(prefix="workbench-template-")
+    Installation(folder.name, fresh=True).run("token", "list", check=True)
+    return folder
