@@ -25,6 +25,7 @@ class Quote:
     worst_usd: float | None
     #: With no worst case: whether the cost will be reported afterwards.
     reports_cost: bool = True
+    agent: str = ""
 
 
 @dataclass(frozen=True)

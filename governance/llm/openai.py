@@ -57,7 +57,7 @@ class OpenAICompatibleAdapter(WebAdapter):
     def _read(self, exchange: Exchange) -> None:
         body = self._body(exchange)
         exchange.optional = body.keys() & _OPTIONAL.keys()
-        refused = False
+        refused = is_ollama = False
         for line in self._lines("/chat/completions", body, exchange):
             if not line.startswith(b"data:"):
                 if line.startswith((b"<", b"{")):
@@ -69,6 +69,7 @@ class OpenAICompatibleAdapter(WebAdapter):
             if chunk.get("error"):
                 raise refusal(200, message_in(chunk))
             exchange.model = chunk.get("model") or exchange.model
+            is_ollama = chunk.get("system_fingerprint") == "fp_ollama"
             if usage := chunk.get("usage"):
                 exchange.input_tokens = usage.get("prompt_tokens")
                 exchange.output_tokens = usage.get("completion_tokens")
@@ -80,7 +81,7 @@ class OpenAICompatibleAdapter(WebAdapter):
                     _add_to_call(exchange, part)
                 if reason := choice.get("finish_reason"):
                     exchange.ending = "refused" if refused else _ENDINGS.get(reason)
-        if _was_cut_to_fit(exchange):
+        if is_ollama and _fills_a_window(exchange):
             raise Fault("too_long")
 
     def _body(self, exchange: Exchange) -> dict[str, Any]:
@@ -125,8 +126,7 @@ def _add_to_call(exchange: Exchange, part: dict[str, Any]) -> None:
     call.arguments += function.get("arguments") or ""
 
 
-def _was_cut_to_fit(exchange: Exchange) -> bool:
-    """Ollama's /v1 silently cuts a long prompt. The sign is a count that just fills a usual window."""
+def _fills_a_window(exchange: Exchange) -> bool:
+    """Ollama's /v1 silently cuts a long prompt. The sign is a count of exactly 4,096, or 8,192, or so on."""
     counted = exchange.input_tokens or 0
-    fills_a_window = any(0 <= (1 << bits) - counted <= 1 for bits in range(11, 19))
-    return fills_a_window and exchange.request.estimated_tokens > counted * 1.1
+    return counted >= 1024 and counted.bit_count() == 1 and exchange.request.estimated_tokens > counted / 2

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from governance.core.errors import InvalidInput
+from governance.llm.base import Request
 
 
 class Price(NamedTuple):
@@ -18,9 +19,13 @@ class Price(NamedTuple):
         factor = self.long_factor if input_tokens > self.long_above else 1
         return factor * (input_tokens * self.input + output_tokens * self.output) / 1e6
 
+    def worst(self, request: Request, room: int) -> float:
+        # Code and figures take up to twice the tokens of prose, and services add a preamble for tools.
+        return self.of(2 * request.estimated_tokens + (600 if request.tools else 0), room)
+
 
 FREE = Price(0, 0)
-AS_OF = "December 2026"
+#: As of December 2026.
 ANTHROPIC = {
     "claude-sonnet-5-6": Price(2, 10),
     "claude-sonnet-5-5": Price(2, 10),
@@ -37,6 +42,6 @@ def listed(model: str) -> Price | None:
 
 def given(usd_in: float, usd_out: float) -> Price:
     for field, usd in ("price_in", usd_in), ("price_out", usd_out):
-        if not (math.isfinite(usd) and usd >= 0):
+        if not 0 <= usd < 1e12:
             raise InvalidInput(f"A price must be 0 or more dollars, not {usd}.", field=field)
     return Price(usd_in, usd_out)

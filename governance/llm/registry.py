@@ -6,10 +6,11 @@ from typing import Any
 
 from governance.core.errors import InvalidInput, choices_hint
 from governance.llm.base import LLMAdapter
+from governance.llm.priced import Priced
 
 GROUP = "workbench.adapters"
 OFFLINE = "offline"
-_BUILT_IN = {
+BUILT_IN = {
     OFFLINE: "governance.llm.offline:MockAdapter",
     "anthropic": "governance.llm.anthropic:AnthropicAPIAdapter",
     "ollama": "governance.llm.ollama:OllamaAdapter",
@@ -19,13 +20,13 @@ _BUILT_IN = {
 
 
 def names() -> list[str]:
-    return [*_BUILT_IN, *sorted(entry_points(group=GROUP).names - {*_BUILT_IN, "mock"})]
+    return [*BUILT_IN, *sorted(entry_points(group=GROUP).names - {*BUILT_IN, "mock"})]
 
 
 def canonical(name: str) -> str:
     """The name under which an adapter is listed. Refuses one that does not exist."""
     name = name.strip()
-    if name.lower() in (*_BUILT_IN, "mock"):
+    if name.lower() in (*BUILT_IN, "mock"):
         return OFFLINE if name.lower() == "mock" else name.lower()
     if name not in names():
         raise InvalidInput(f"There is no adapter {name!r}. {choices_hint(name, names())}", field="adapter")
@@ -34,7 +35,7 @@ def canonical(name: str) -> str:
 
 def find(name: str) -> type[LLMAdapter]:
     name = canonical(name)
-    entry = EntryPoint(name, _BUILT_IN[name], GROUP) if name in _BUILT_IN else entry_points(group=GROUP)[name]
+    entry = EntryPoint(name, BUILT_IN[name], GROUP) if name in BUILT_IN else entry_points(group=GROUP)[name]
     try:
         found = entry.load()
     except Exception as error:
@@ -52,32 +53,25 @@ def build(name: str, **settings: Any) -> LLMAdapter:
     Settings: model, base_url, api_key, price, max_tokens, context_limit, timeout.
     """
     name = canonical(name)
-    kind = find(name)
     given = {key: value for key, value in settings.items() if value is not None and name != OFFLINE}
+    kind = find(name)
+    left = {key: given.pop(key) for key in list(given) if not takes(kind, key)}
+    for key, field in ("base_url", "base_url"), ("api_key", "key"):
+        if left.get(key):
+            what = "an address" if key == "base_url" else "a key"
+            raise InvalidInput(f"The adapter {name} does not take {what}. Leave it out.", field=field)
     try:
-        adapter = kind(**{key: value for key, value in given.items() if _takes(kind, key)})
+        adapter = kind(**given)
     except TypeError as error:
-        raise InvalidInput(
-            f"The adapter {name} cannot take these settings: {error}", field="adapter"
-        ) from None
-    # Passing over one of these would send calls, or count money, otherwise than was asked.
-    for key, field in ("base_url", "base_url"), ("api_key", "key"), ("price", "price_in"):
-        if given.get(key) and not _takes(kind, key):
-            raise InvalidInput(
-                f"The adapter {name} takes no {key.replace('_', ' ')}. Leave it out.", field=field
-            )
-    for key in given.keys() & {"model", "max_tokens", "context_limit"}:
-        if not _takes(kind, key):
-            setattr(adapter, key, given[key])
+        raise InvalidInput(f"The adapter {name} could not be built: {error}", field="model") from None
     adapter.name = name
-    return adapter
+    for key in left.keys() & {"model", "max_tokens", "context_limit"}:
+        setattr(adapter, key, left[key])
+    return Priced(adapter, left["price"]) if "price" in left else adapter
 
 
-def _takes(kind: type[LLMAdapter], setting: str) -> bool:
+def takes(kind: type[LLMAdapter], setting: str) -> bool:
+    """Whether the constructor names a setting, or gathers it. An address or a key must be named."""
     parameters = inspect.signature(kind).parameters
-    if setting in parameters:
-        return True
-    # The adapters that ship name their address and key, and gather only their limits.
-    ships = kind.__module__.startswith("governance.llm.")
     gathers = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
-    return gathers and not (ships and setting in ("base_url", "api_key"))
+    return setting in parameters or (gathers and setting not in ("base_url", "api_key"))

@@ -69,7 +69,7 @@ class ServiceAdapter(LLMAdapter):
         retries: int = 2,
     ) -> None:
         self.model = (model or self.default_model).strip()
-        if not self.model or self.model.startswith("-"):
+        if not self.model or self.model.startswith("-") or not self.model.isprintable():
             raise InvalidInput(f"The {self.name} adapter needs the name of a model. Give one.", field="model")
         for field, value in (
             ("max_tokens", max_tokens),
@@ -93,9 +93,7 @@ class ServiceAdapter(LLMAdapter):
         return Catalogue()
 
     def worst_cost(self, request: Request) -> float | None:
-        # Code and figures take up to twice the tokens of prose, and services add a preamble for tools.
-        most_input = 2 * request.estimated_tokens + (600 if request.tools else 0)
-        return self.price.of(most_input, request.max_tokens or self.max_tokens) if self.price else None
+        return self.price.worst(request, request.max_tokens or self.max_tokens) if self.price else None
 
     def complete(self, request: Request) -> LLMResponse:
         request.raise_if_stopped()
