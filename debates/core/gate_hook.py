@@ -15,6 +15,7 @@ from debates.core.replies import MAX_SCORE
 from debates.core.result import DebateResult
 from debates.core.triggers import DecisionPolicy
 from governance.core.errors import InvalidInput, WorkbenchError
+from governance.core.quotes import unmarked
 from governance.core.text import excerpt, storable
 from governance.llm.base import LLMResponse, Request
 from ideas.core.agent import BaseAgent
@@ -118,7 +119,7 @@ class GovernanceGateHook(AgentHook):
         result = self._debate(defender).run(proposal.topic, _own_score(response), evidence=proposal.evidence)
         self._remember(_Check(result, reasons))
         if self.enforce and (objection := self._objection(result)):
-            message = f"The gate withheld this answer: {objection}. {excerpt(result.reasoning, 300)}"
+            message = f"The gate withheld this answer: {objection}. {unmarked(result.reasoning)}"
             raise GateBlocked(message, response=response, result=result, reasons=reasons)
         return (
             response if self.render_mode == "silent" else self.response_formatter(response, result, reasons)

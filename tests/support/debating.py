@@ -23,7 +23,10 @@ def verdict(name="proceed_with_caution", delta=-3, **more):
 
 
 def agent(role, *replies, **options):
-    return BaseAgent(role, f"Act as the {role}", adapter=ScriptedAdapter(replies), **options)
+    """Unmetered, since a guard would make its first call alone to learn the price."""
+    return BaseAgent(
+        role, f"Act as the {role}", adapter=ScriptedAdapter(replies), cost_guard=False, **options
+    )
 
 
 def scripted(*replies, **options):
