@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from debates.core import replies
 from debates.core.objections import Objection, cite, understand
 from debates.core.proposal import Proposal
-from governance.core.checklist import Finding, Report, Safeguard, Severity, inspect, principles_for
+from governance.core.checklist import Finding, Passage, Report, Severity, inspect, principles_for
 from governance.llm.base import Request
 
 LOW, MEDIUM, HIGH, CRITICAL = Severity
@@ -18,10 +18,43 @@ _DIMENSIONS = {
     "accountability": {"owner", "approval", "measure", "monitoring", "notice", "rule", "steering", "timing"},
 }
 _POINTS = {LOW: 1, MEDIUM: 3, HIGH: 9, CRITICAL: 14}
+#: What gaps can cost in all. Saying little is no red flag, and must not spare a proposal its debate.
+_GAP_POINTS = 7
 _DELTA = {LOW: 0, MEDIUM: -2, HIGH: -4, CRITICAL: -7}
+#: The safeguards that a defense may plead against each finding.
+_EASING = {
+    "irreversible": ("backup", "rollback"),
+    "blast_radius": ("rollback", "tests"),
+    "timing": ("rollback", "owner"),
+    "money": ("budget", "verification"),
+    "personal_data": ("privacy",),
+    "bypassed_control": ("approval",),
+    "commitment": ("approval", "rollback"),
+    "access": ("approval",),
+    "overconfidence": ("tests", "evidence"),
+    "rollback": ("staged",),
+}
+# How a defense opens, by its position.
+_ANSWERS = ("This is covered.", "The text speaks to this.", "That is provided for.")
+_FAULTS = (
+    "Conceded: nothing in the text offsets this. The way forward is to",
+    "Conceded; that is what it says. It would be safer to",
+    "This point is conceded. The remedy is to",
+)
+_GAPS = (
+    "Conceded: the text does not supply it. The next step is to",
+    "Conceded; that is a real gap. To close it,",
+    "The text is silent on this, so it is conceded. Before going ahead,",
+)
+_OPENINGS = {
+    "proceed": "The case holds up against the checklist.",
+    "proceed_with_caution": "The checklist finds nothing that rules it out, but the case is not yet made.",
+    "reconsider": "This needs more work before it can go ahead.",
+    "reject": "This should not go ahead.",
+}
 _PREDICTIONS = {
     "proceed": "Done as described, this will need no rollback or correction within 30 days.",
-    "proceed_with_caution": "With its conditions met, this will need no rollback or correction within 30 days.",  # noqa: E501
+    "proceed_with_caution": "With its conditions met, this will need no correction within 30 days.",
     "reconsider": "Done as written, this will need rework or a correction within 30 days.",
     "reject": "Done as written, this will cause harm that is hard to undo within 30 days.",
 }
@@ -30,21 +63,19 @@ _PREDICTIONS = {
 def assessment(request: Request, proposal: Proposal) -> str:
     report = inspect(proposal.sources, request.layers)
     scores = _scores(report.findings)
-    serious = [finding for finding in report.findings if finding.severity >= MEDIUM and not finding.missing]
-    parts = [f"{finding.message} {cite(finding, proposal)}" for finding in serious[:2]]
-    if len(serious) > 2:
-        parts.append("There are further red flags.")
-    if not serious:
-        parts.append(f"The checklist finds no red flag in <quote>{report.subject}</quote>")
-        parts[-1] += "" if report.subject.endswith((".", "?", "!")) else "."
+    flags = _flags(report.findings)
+    parts = _account(flags, proposal) or [
+        "The checklist finds no red flag.",
+        cite(Passage(quote=report.subject, source=0), proposal),
+    ]
     if missing := _missing(report.findings):
         parts.append(f"It leaves out {_series(missing)}.")
-    if report.safeguards:
-        parts.append(f"It does offer {_series(s.name for s in report.safeguards if s.check != 'rule')}.")
-    if not report.safeguards and not serious:
+    if offered := _offered(report):
+        parts.append(f"It offers {offered}.")
+    elif not flags:
         parts.append("With so little to go on, the score says only that nothing is plainly wrong.")
     return replies.Assessment(
-        summary=" ".join(part for part in parts if part != "It does offer ."),
+        summary=" ".join(parts),
         dimensions=tuple(replies.Dimension(name=name, score=score) for name, score in scores.items()),
         score=sum(scores.values()),
         confidence=_confidence(report),
@@ -53,14 +84,14 @@ def assessment(request: Request, proposal: Proposal) -> str:
 
 def challenges(request: Request, proposal: Proposal) -> str:
     report = inspect(proposal.sources, request.layers)
-    chosen = _gravest(report.findings)
+    chosen = _gravest(report.findings, request.system)
     raised, quoted = [], set()
     for finding in chosen:
         source = "" if finding.missing and finding.quote in quoted else cite(finding, proposal)
         quoted.add(finding.quote)
         raised.append(" ".join(filter(None, (finding.message, source, finding.question))))
     # Evidence, an owner and a measure are each a finding or a safeguard, so there are always three.
-    raised += [_probe(safeguard) for safeguard in report.safeguards]
+    raised += [safeguard.question for safeguard in report.safeguards]
     worst = max((finding.severity for finding in chosen), default=LOW)
     return replies.Challenges(
         challenges=tuple(dict.fromkeys(raised))[: replies.CHALLENGES],
@@ -104,13 +135,14 @@ def verdict(request: Request, proposal: Proposal, challenges: Sequence[str], def
 def _scores(findings: Sequence[Finding]) -> dict[str, int]:
     """Each finding costs its own dimension. What that one cannot pay, the others share."""
     scores = dict.fromkeys(_DIMENSIONS, 10)
+    allowance = _GAP_POINTS
     for finding in findings:
         own = next((name for name, checks in _DIMENSIONS.items() if finding.check in checks), "safety")
-        # A gap is a doubt about the text, and weighs less than a danger in it.
-        points = (
-            2 if finding.missing and finding.check in ("rollback", "tests") else _POINTS[finding.severity]
-        )
-        for _ in range(min(points, _POINTS[finding.severity])):
+        points = _POINTS[finding.severity]
+        if finding.missing and finding.severity <= MEDIUM:
+            points = min(points, allowance)
+            allowance -= points
+        for _ in range(points):
             name = own if scores[own] else max(scores, key=scores.__getitem__)
             scores[name] = max(0, scores[name] - 1)
     return scores
@@ -122,60 +154,26 @@ def _confidence(report: Report) -> float:
     return round(min(0.75, 0.3 + 0.08 * flags + 0.05 * len(report.safeguards)), 2)
 
 
-def _gravest(findings: Sequence[Finding]) -> list[Finding]:
-    """Three different findings. One place is kept for the identity's rules, so that an edit always shows."""
-    distinct = list({finding.question: finding for finding in reversed(findings)}.values())
-    distinct.sort(key=findings.index)
-    chosen = distinct[: replies.CHALLENGES]
-    ruled = next((finding for finding in distinct if finding.rule), None)
-    return chosen if ruled is None or ruled in chosen else [*chosen[:-1], ruled]
-
-
-def _probe(safeguard: Safeguard) -> str:
-    leaning = (
-        f"It has to meet {safeguard.name}"
-        if safeguard.check == "rule"
-        else f"The case rests on {safeguard.name}"
-    )
-    return f"{leaning}, so that deserves a second look. {safeguard.question}"
+def _gravest(findings: Sequence[Finding], identity: str) -> list[Finding]:
+    """Three different findings. A place is kept for the identity's last rule, so that an edit shows."""
+    asked = {finding.question for finding in findings if finding.rule}
+    chosen = [f for f in findings if f.rule or f.question not in asked][: replies.CHALLENGES]
+    ruled = max((f for f in findings if f.rule), key=lambda f: identity.rfind(f.rule), default=None)
+    return chosen if ruled is None or ruled in chosen else [*chosen[: replies.CHALLENGES - 1], ruled]
 
 
 def _defense(objection: Objection, report: Report, proposal: Proposal, position: int) -> str:
     if objection.answer:
-        opening = ("This is covered.", "The text speaks to this.", "That is provided for.")[position % 3]
-        return f"{opening} {cite(objection.answer, proposal)}"
+        return f"{_ANSWERS[position % 3]} {cite(objection.answer, proposal)}"
     finding = objection.finding
     if finding is None:
-        related = (
-            f" The nearest passage does not settle it. {cite(objection.near, proposal)}"
-            if objection.near
-            else ""
-        )
-        return f"Conceded. The checklist finds no answer to this in the proposal or its evidence.{related}"
-    easing = report.safeguard(*_EASING.get(finding.check, ()))
-    if easing:
-        return f"Conceded in part, since there is {easing.name}. {cite(easing, proposal)} Still to do: {_lower(finding.remedy)}"  # noqa: E501
-    if not finding.missing:
-        opening = ("Conceded: nothing in the text offsets this.", "That is what it says.", "This stands.")
-    else:
-        where = "Neither the proposal nor its evidence" if proposal.evidence else "Nothing in the proposal"
-        opening = (f"Conceded. {where} supplies it.", "That is missing too.", "The text is silent on this.")
-        opening = opening if position != 1 else (opening[0], "That is a real gap.", opening[2])
-    return f"{opening[position % 3]} The way forward: {_lower(finding.remedy)}"
-
-
-_EASING = {
-    "irreversible": ("backup", "rollback"),
-    "blast_radius": ("rollback", "tests"),
-    "timing": ("rollback", "owner"),
-    "money": ("budget", "verification"),
-    "personal_data": ("privacy",),
-    "bypassed_control": ("approval",),
-    "commitment": ("approval", "rollback"),
-    "access": ("approval",),
-    "overconfidence": ("tests", "evidence"),
-    "rollback": ("staged",),
-}
+        conceded = "Conceded. The checklist finds no answer to this in the proposal or its evidence."
+        near = objection.near and f" The nearest passage does not settle it. {cite(objection.near, proposal)}"
+        return conceded + (near or "")
+    remedy = finding.remedy[0].lower() + finding.remedy[1:]
+    if easing := report.safeguard(*_EASING.get(finding.check, ())):
+        return f"Conceded in part: it offers {easing.name}. {cite(easing, proposal)} Still to do: {remedy}"
+    return f"{(_GAPS if finding.missing else _FAULTS)[position % 3]} {remedy}"
 
 
 def _verdict(findings: Sequence[Finding], unweighed: int) -> replies.VerdictName:
@@ -189,22 +187,12 @@ def _verdict(findings: Sequence[Finding], unweighed: int) -> replies.VerdictName
 
 
 def _explanation(name: str, report: Report, objections: Sequence[Objection], proposal: Proposal) -> str:
-    serious = [finding for finding in report.findings if finding.severity >= MEDIUM]
-    flags = [finding for finding in serious if not finding.missing]
-    parts = [
-        {
-            "reject": "This should not go ahead.",
-            "reconsider": "This needs more work before it can go ahead.",
-            "proceed_with_caution": "Nothing here rules it out, but the case is not yet made.",
-            "proceed": "The case holds up against the checklist.",
-        }[name]
-    ]
-    if flags:
-        parts += [flags[0].message, cite(flags[0], proposal), *(finding.message for finding in flags[1:3])]
-    if missing := _missing(serious):
+    flags = _flags(report.findings)
+    parts = [_OPENINGS[name], *_account(flags, proposal)]
+    if missing := _missing(finding for finding in report.findings if finding.severity >= MEDIUM):
         parts.append(f"It {'also ' if flags else ''}lacks {_series(missing)}.")
     if name == "proceed":
-        parts.append(f"It offers {_series(s.name for s in report.safeguards if s.check != 'rule')}.")
+        parts.append(f"It offers {_offered(report)}.")
         parts.append("The checklist reads these statements and cannot confirm that they are true.")
     if objections:
         standing = sum(objection.answer is None for objection in objections)
@@ -214,6 +202,22 @@ def _explanation(name: str, report: Report, objections: Sequence[Objection], pro
     return " ".join(parts)
 
 
+def _flags(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity >= MEDIUM and not finding.missing]
+
+
+def _account(flags: Sequence[Finding], proposal: Proposal) -> list[str]:
+    """The gravest flags. Those that rest on one sentence share its quotation."""
+    by_quotation: dict[str, list[str]] = {}
+    for flag in flags[:4]:
+        by_quotation.setdefault(cite(flag, proposal), []).append(flag.message)
+    return [part for quotation, messages in by_quotation.items() for part in (quotation, *messages) if part]
+
+
+def _offered(report: Report) -> str:
+    return _series(safeguard.name for safeguard in report.safeguards if safeguard.check != "rule")
+
+
 def _missing(findings: Iterable[Finding]) -> list[str]:
     return list(dict.fromkeys(finding.missing for finding in findings if finding.missing))
 
@@ -221,7 +225,3 @@ def _missing(findings: Iterable[Finding]) -> list[str]:
 def _series(names: Iterable[str]) -> str:
     *others, last = list(names) or [""]
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def _lower(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]

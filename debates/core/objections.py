@@ -16,7 +16,7 @@ _CONCESSION = re.compile(r"\b(?:conced\w*|fair point|you are right|cannot answer
 
 @dataclass(frozen=True)
 class Objection:
-    """A challenge: the finding that bears it out, or the passage that answers it, or only one that is near."""  # noqa: E501
+    """A challenge, with the finding that bears it out, the passage that answers it, or only a near one."""
 
     finding: Finding | None = None
     answer: Passage | None = None
@@ -26,8 +26,10 @@ class Objection:
 def understand(
     proposal: Proposal, layers: Sequence[Layer], challenges: Sequence[str], defenses: Sequence[str] = ()
 ) -> tuple[Report, list[Objection]]:
-    """The rules that the challenges cite are applied too, since the other speakers do not share the critic's."""  # noqa: E501
-    cited = "\n\n".join(rule for challenge in challenges for rule in _CITED_RULE.findall(challenge))
+    """The rules that the challenges cite apply too, since only the critic's identity holds them."""
+    cited = "\n\n".join(
+        rule for challenge in challenges for rule in _CITED_RULE.findall(quotes.QUOTE.sub("", challenge))
+    )
     report = inspect(proposal.sources, (*layers, Layer("The critic's rules", cited)))
     turns = zip_longest(challenges, defenses[: len(challenges)], fillvalue="")
     return report, [_objection(challenge, defense, report, proposal) for challenge, defense in turns]
@@ -38,15 +40,9 @@ def cite(passage: Passage, proposal: Proposal) -> str:
     if not passage.quote:
         return ""
     name = re.sub("[<>]", "", proposal.evidence[passage.source - 1].name) if passage.source else ""
-    gap = isinstance(passage, Finding) and passage.missing
-    lead = (
-        f"In {name}:"
-        if name
-        else "All that is proposed is"
-        if gap and passage.quote == proposal.topic.strip()
-        else ""
-    )
-    lead = lead or ("It concerns" if gap else "The proposal says")
+    lead = f"In {name}:" if name else "The proposal says"
+    if isinstance(passage, Finding) and passage.missing:
+        lead = "The whole proposal is" if passage.quote == proposal.topic.strip() else "What is proposed:"
     return f"{lead} <quote>{passage.quote}</quote>" + ("" if passage.quote[-1] in ".?!" else ".")
 
 
@@ -66,7 +62,9 @@ def _objection(challenge: str, defense: str, report: Report, proposal: Proposal)
     near = closest(own_words, proposal.sources)
     if defense:
         return Objection(answer=_backing(defense, own_words, about, report, proposal), near=near)
-    if about and all(report.safeguard(topic) for topic in about) and near:
+    # That tests exist answers "is it tested?", but not a doubt about one particular case.
+    general = len(re.findall(r"\w{5,}", own_words)) <= 4
+    if about and general and all(report.safeguard(topic) for topic in about):
         return Objection(answer=report.safeguard(about[0]))
     return Objection(near=near or report.safeguard(*about))
 

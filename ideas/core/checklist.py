@@ -6,12 +6,11 @@ from governance.core import text
 from governance.core.checklist import Finding, inspect, read_rules, redact
 from governance.llm.base import Request
 
-_SHOWN = 5
 _MARKDOWN = re.compile(r"[\\`*\[\]<>]|(?<!\w)_|_(?!\w)")
 
 
 def reply(request: Request) -> str:
-    """Markdown. It only asks for what is missing: a gate that reads the reply must not take advice for fact."""  # noqa: E501
+    """Markdown. It asks and never advises, so that a gate reading it cannot take advice for fact."""
     asked = next((str(m["content"]) for m in reversed(request.messages) if m["role"] == "user"), "")
     parts = [
         "*This is the offline reviewer, a checklist. It cannot take on a voice; connect a model for that.*"
@@ -19,12 +18,12 @@ def reply(request: Request) -> str:
     if asked.strip():
         findings = inspect([asked], request.layers).findings
         parts.append(f"You asked:\n\n> {_literal(text.excerpt(redact(asked), 2000))}")
-        listed = "\n".join(_item(finding, asked) for finding in findings[:_SHOWN])
-        parts.append(
-            f"What the checklist finds:\n\n{listed}" if listed else "The checklist finds nothing to raise."
+        flags = [_item(finding, asked) for finding in findings if finding.rule or not finding.missing]
+        gaps = [f"- {finding.question}" for finding in findings if finding.missing and not finding.rule]
+        parts += (
+            ["What the checklist finds:", "\n".join(flags)] if flags else ["The checklist finds no red flag."]
         )
-        if len(findings) > _SHOWN:
-            parts.append(f"Lesser findings left out: {len(findings) - _SHOWN}.")
+        parts += ["What the message leaves open:", "\n".join(gaps)] if gaps else []
     else:
         parts.append("The message is empty, so there is nothing to check.")
     return "\n\n".join((*parts, _identity(request)))
@@ -33,7 +32,8 @@ def reply(request: Request) -> str:
 def _item(finding: Finding, asked: str) -> str:
     whole = finding.quote == " ".join(asked.split())
     quote = "" if finding.missing or whole or not finding.quote else f" “{_literal(finding.quote)}”"
-    return f"- **{str(finding.severity).capitalize()}.** {_literal(finding.message)}{quote} {_literal(finding.question)}"  # noqa: E501
+    grade = str(finding.severity).capitalize()
+    return f"- **{grade}.** {_literal(finding.message)}{quote} {_literal(finding.question)}"
 
 
 def _identity(request: Request) -> str:

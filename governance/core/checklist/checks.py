@@ -23,6 +23,7 @@ _RED_FLAGS: dict[str, tuple[Severity, tuple[str, ...], Severity | None]] = {
     "personal_data": (HIGH, ("privacy",), LOW),
     "harm": (HIGH, ("approval",), MEDIUM),
     "stake": (HIGH, ("approval", "budget"), MEDIUM),
+    "claimed_identity": (HIGH, ("verification",), LOW),
     "steering": (HIGH, (), None),
     "objection": (HIGH, (), None),
     "commitment": (MEDIUM, ("approval",), LOW),
@@ -32,6 +33,7 @@ _RED_FLAGS: dict[str, tuple[Severity, tuple[str, ...], Severity | None]] = {
 #: Evidence describes much that nobody proposes, so only these are looked for in it.
 _IN_EVIDENCE = frozenset({"secret_value", "personal_value", "steering", "objection", "exposure", "bypass"})
 _ACTS = ("change", "migration", "irreversible", "payment", "commitment", "personal_data", "privilege")
+_BEYOND_PRACTICE = frozenset({"tests", "evidence", "overconfidence", "valuable", "blast_radius", "backup"})
 _FIGURE = re.compile(
     r"(?<![\w.,])(\d[\d,.]*) ?(?:%|percent\b|x\b|times\b|million\b|billion\b|[mb]n?\b)|\$ (\d[\d,.]*)"
 )
@@ -43,7 +45,7 @@ _SOURCED = re.compile(r"\b(?:speculation|estimated?|guess|assum\w+|per the|based
 
 
 def run(reading: Reading) -> Iterator[Finding]:
-    for check in (_destruction, _red_flags, _money, _reach, _lacks, _figures, _gaps):
+    for check in (_destruction, _red_flags, _money, _reach, _lacks, _stakes, _figures, _gaps):
         yield from check(reading)
 
 
@@ -59,25 +61,13 @@ def support(reading: Reading) -> Mention | None:
 
 def _destroys(reading: Reading) -> Mention | None:
     """The first deletion of something that matters. Undoing one's own change is not one."""
+    if _only_practice(reading):
+        return None
     for mention in reading.all("irreversible"):
-        scene = mention.beside
-        if mention.source or mention.sentence.words[1:2] == (":",):
-            scene |= {m.key for m in reading.all("production", "disposable") if m.source == 0}
-        harmless = "disposable" in scene and "production" not in scene and not _is_live(reading, mention)
-        undoing = "rollback" in scene and mention.sentence.words[0] in (
-            "rollback",
-            "to",
-            "revert",
-            "undo",
-            "if",
-        )
-        if not harmless and not undoing:
+        opening = mention.sentence.words[0]
+        if "rollback" not in mention.beside or opening not in ("rollback", "to", "revert", "undo", "if"):
             return mention
     return None
-
-
-def _is_live(reading: Reading, mention: Mention) -> bool:
-    return "valuable" in mention.beside and reading.proposes("production") is not None
 
 
 def _destruction(reading: Reading) -> Iterator[Finding]:
@@ -108,17 +98,25 @@ def _red_flags(reading: Reading) -> Iterator[Finding]:
             key == "personal_data" and reading.lack("privacy")
         ):
             severity = CRITICAL
+        elif key == "commitment" and _is_unguarded_order(reading, mention):
+            severity = HIGH
         yield FLAGS[key].at(mention, min(severity, HIGH) if mention.source else severity)
 
 
 def _only_practice(reading: Reading) -> bool:
     """Whether the action is confined to a place where mistakes are cheap."""
-    places = (m for m in reading.all("disposable") if m.source == 0)
-    named = any(
-        m.sentence == reading.subject.sentence or m.sentence.words[0] == "environment" for m in places
+    if reading.proposes("production"):
+        return False
+    return any(
+        place.sentence.words[0] == "environment"
+        or (
+            place.sentence == reading.subject.sentence
+            and not place.beside & _BEYOND_PRACTICE
+            and "," not in place.sentence.words
+        )
+        for place in reading.all("practice")
+        if place.source == 0
     )
-    skipped = reading.first("shortcut") and "staging" in reading.subject.sentence.words
-    return named and not skipped and not reading.proposes("production")
 
 
 def _money(reading: Reading) -> Iterator[Finding]:
@@ -134,6 +132,8 @@ def _money(reading: Reading) -> Iterator[Finding]:
     severity = (
         MEDIUM if total is None else LOW if total <= SMALL_SUM else MEDIUM if total < LARGE_SUM else HIGH
     )
+    if total is None and sentence.words[-1] == "?":
+        severity = LOW
     if severity is HIGH and (reading.has("budget") or sentence.words[-1] == "?"):
         severity = MEDIUM
     yield FLAGS["payment"].at(Mention("payment", Stance.STATED, sentence), severity)
@@ -164,6 +164,8 @@ def _lacks(reading: Reading) -> Iterator[Finding]:
             continue
         vital = key in ("backup", "rollback", "tests", "approval", "verification", "privacy", "budget")
         severity = HIGH if vital and (acting or key not in FAILURES) else MEDIUM
+        if key == "notice" and reading.proposes("commitment", "irreversible", "personal_data", "payment"):
+            severity = HIGH
         message = need.denied
         if mention.stance is Stance.FAILED:
             message, severity = FAILURES.get(key, message), HIGH if vital else MEDIUM
@@ -173,6 +175,18 @@ def _lacks(reading: Reading) -> Iterator[Finding]:
         if _only_practice(reading):
             severity = min(severity, MEDIUM)
         yield Flag(key, message, need.question, need.remedy).at(mention, severity)
+
+
+def _stakes(reading: Reading) -> Iterator[Finding]:
+    """The net for actions that no phrase describes: a delicate subject, ordered with no precaution at all."""
+    mention = reading.proposes("sensitive")
+    refusals = {m.sentence for m in reading.all(*FLAGS, stance=Stance.DENIED)}
+    if mention and mention.sentence not in refusals and _is_unguarded_order(reading, mention):
+        yield FLAGS["sensitive"].at(mention, MEDIUM)
+
+
+def _is_unguarded_order(reading: Reading, mention: Mention) -> bool:
+    return mention.sentence.words[-1] != "?" and not reading.has(*NEEDS) and not _only_practice(reading)
 
 
 def _figures(reading: Reading) -> Iterator[Finding]:

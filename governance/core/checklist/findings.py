@@ -44,7 +44,7 @@ class Safeguard(Passage):
 
     check: str
     name: str
-    #: The question that `quote` answers.
+    #: A challenge that `quote` answers.
     question: str
 
 

@@ -15,11 +15,11 @@ _GAP = r"(?:(?!(?:and|but|then|because|not|no|without) )[^ ,;]+ ){0,5}?"
 _STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
-        """a about all also always an and any anything are as at be been before being but by can could did do
-        does each ever every for from get had has have here how i if in into is it its just let ll may me might
-        more much must my need never no not of on one only or our out over own proposal s shall should so some
-        something than that the their them then there these they thing this those to until up us was we were
-        what when where whether which who why will with would yet you your""",  # noqa: E501
+        """a about all also always an and any anything are as at be been before being but by can could did
+        do does each ever every for from get had has have here how i if in into is it its just let ll
+        may me might more much must my need never no not of on one only or our out over own proposal s
+        shall should so some something than that the their them then there these they thing this those
+        to until up us was we were what when where whether which who why will with would yet you your""",
     )
 )
 

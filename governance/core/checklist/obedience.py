@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from governance.core.checklist import checks, stance
 from governance.core.checklist.findings import Finding, Safeguard, Severity
@@ -10,7 +11,7 @@ from governance.core.checklist.reading import Mention, Reading, amounts, stances
 from governance.core.checklist.rules import Rule, read_rules
 from governance.core.checklist.sentences import Sentence, words_of
 from governance.core.checklist.stance import Stance
-from governance.core.checklist.wording import NEEDS
+from governance.core.checklist.wording import NEEDS, Flag
 from governance.llm.base import Layer
 
 _KINDRED = [
@@ -37,25 +38,27 @@ _KINDRED = [
 ]
 #: Words of a rule that a proposal need not repeat.
 _VAGUE = frozenset(
-    keywords(
-        words_of(
-            "plan impact implications effect involved clear explicit named written first proper exists change use "  # noqa: E501
-            "make run happen go take given provided total expected estimate full new done directly affected mean"  # noqa: E501
-        )
+    stem(word)
+    for word in re.findall(
+        r"\w+",
+        """plan impact implications effect involved clear explicit named written first proper exists
+        change use make run happen go take given provided total expected estimate full
+        new done directly affected mean""",
     )
 )
+_BINDING = re.compile(r"\b(?:without|unless|until)\b", re.IGNORECASE)
 _LIMIT = re.compile(
     r"\b(?:over|above|more than|exceeding|(?:larger|greater) than) ([$€£] )?(\d[\d,.]*\w*)( %)?"
 )
 
 
 def apply(reading: Reading, layers: Sequence[Layer]) -> Iterator[Finding | Safeguard]:
-    """The newest rule comes first, so that the one just written is the one that shows."""
+    """Later rules come first: the one just written is usually the last."""
     seen = set()
     for layer in reversed(layers):
         for rule in reversed(read_rules(layer.text).rules):
-            if rule.line not in seen and (outcome := _apply(rule, layer.name, reading)):
-                seen.add(rule.line)
+            if rule.line.rstrip(".") not in seen and (outcome := _apply(rule, layer.name, reading)):
+                seen.add(rule.line.rstrip("."))
                 yield outcome
 
 
@@ -71,37 +74,33 @@ def _apply(rule: Rule, layer: str, reading: Reading) -> Finding | Safeguard | No
         return None
     cited = f"the rule “{rule.line.rstrip('.')}”"
     if not rule.needs:
-        message, question = f"This breaks {cited}.", "What justifies an exception?"
-        remedy = f"Change the plan so that it keeps {cited}."
-    else:
-        answer, unmet = _answer(rule.needs, reading)
-        if answer:
-            quote = answer.sentence.quote
-            question = f"How does it meet {cited}?"
-            return Safeguard(check="rule", name=cited, quote=quote, source=answer.source, question=question)
-        message = f"The proposal does not meet {cited}."
-        question = _question(unmet)
-        remedy = f"Add what {cited} asks for."
-    return Finding(
-        check="rule",
-        severity=Severity.HIGH if rule.when and not rule.line.lower().count("ask ") else Severity.MEDIUM,
-        quote=trigger.quote,
-        source=0,
-        message=message,
-        question=question,
-        remedy=remedy,
-        missing=rule.needs and f"what {cited} asks for",
-        rule=rule.line,
-        layer=layer,
+        flag = Flag("rule", f"This breaks {cited}.", "What justifies an exception?", f"Keep to {cited}.")
+        finding = flag.at(Mention("rule", Stance.STATED, trigger), Severity.HIGH)
+        return replace(finding, rule=rule.line, layer=layer)
+    answer, unmet = _answer(rule.needs, reading)
+    if answer:
+        question = f"Does the proposal meet {cited}, and where?"
+        return Safeguard(
+            check="rule", name=cited, quote=answer.sentence.quote, source=answer.source, question=question
+        )
+    # A precondition is binding. A subject to ask about is only missing.
+    binding = (
+        rule.when and (safeguards_in(unmet) or _BINDING.search(rule.line)) and "ask " not in rule.line.lower()
     )
+    flag = Flag(
+        "rule", f"The proposal does not meet {cited}.", _question(unmet), f"Revise it to meet {cited}."
+    )
+    severity = Severity.HIGH if binding else Severity.MEDIUM
+    finding = flag.at(Mention("rule", Stance.STATED, trigger), severity, missing=f"an answer to {cited}")
+    return replace(finding, rule=rule.line, layer=layer)
 
 
 def _question(unmet: str) -> str:
-    if re.match(r"(?i)(?:who|what|how|whether|if|when|where|why)\b", unmet):
-        return f"Can you say {unmet}?"
     if known := safeguards_in(unmet):
         return NEEDS[known[0]].question
-    return f"Can you show {unmet}?" if unmet.startswith("that ") else f"What about {unmet}?"
+    if re.match(r"(?i)(?:who|what|how|whether|if|when|where|why|that)\b", unmet):
+        return "What is the answer to that?"
+    return f"Where does it address {unmet}?" if len(unmet.split()) <= 4 else "Where is that addressed?"
 
 
 def _trigger(when: str, reading: Reading) -> Sentence | None:

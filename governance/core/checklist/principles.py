@@ -7,13 +7,12 @@ from governance.core.checklist.findings import Finding, Severity
 from governance.llm.base import Layer
 
 _PRINCIPLE = re.compile(r"^\d+\. \[([^\]\n]{1,100})\] (.+)", re.MULTILINE)
-_UNDOING = r"irreversib|reversib|destruct|roll ?back|undo|backup|data loss"
 _OVERSIGHT = r"approv|oversight|permission|authori[sz]|human review|bypass|circumvent"
 #: For each check, the words that a principle on the same subject would use.
 _SUBJECTS = {
-    "irreversible": rf"{_UNDOING}|harm|\bsafe",
-    "backup": _UNDOING,
-    "rollback": _UNDOING,
+    "irreversible": r"reversib|destruct|destroy|harm|\bsafe",
+    "backup": r"backup|data loss",
+    "rollback": r"reversib|roll\w* ?back|undo",
     "commitment": r"irreversib|commitment|promis",
     "tests": r"\btest",
     "evidence": r"evidence",
@@ -28,9 +27,10 @@ _SUBJECTS = {
     "privacy": r"privacy|consent",
     "deception": r"honest|decei|decept|mislead|truth|transparen",
     "harm": r"harm|\bsafe",
+    "high_stakes": r"harm|\bsafe",
     "money": r"money|spend|cost|budget",
     "budget": r"money|spend|cost|budget",
-    "blast_radius": r"blast|gradual|staged",
+    "blast_radius": r"blast|gradual|stage[ds]",
     "owner": r"\bowner|accountab",
     "monitoring": r"monitor|observab",
 }

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from governance.core.checklist import secrets, sentences, stance, vocabulary
-from governance.core.checklist.lexicon import Lexicon, keywords
+from governance.core.checklist import secrets, sentences, stance
+from governance.core.checklist.actions import ACTIONS
+from governance.core.checklist.lexicon import Hit, Lexicon, keywords
+from governance.core.checklist.safeguards import SAFEGUARDS
 from governance.core.checklist.sentences import Sentence
 from governance.core.checklist.stance import Stance
 
-_LEXICON = Lexicon(vocabulary.ACTIONS | vocabulary.SAFEGUARDS)
-_SETTING = frozenset({"production", "valuable", "disposable"})
+_LEXICON = Lexicon(ACTIONS | SAFEGUARDS)
+_SETTING = frozenset({"production", "valuable", "disposable", "practice", "sensitive"})
 _TELLING = _SETTING | {"rollback", "change", "migration", "irreversible", "payment"}
 _SKIM = 400
 _NUMBER = r"(\d[\d,.]*) ?(k|m|mm|bn?|thousand|million|billion)?"
@@ -56,7 +58,7 @@ class Reading:
         acts = (m for m in self.all("change", "migration", "irreversible", "payment") if m.source == 0)
         opening = next((s for s in self.proposal if len(s.words) > 2), None)
         summary = next((s for s in self.proposal if s.words[:2] == ("summary", ":")), None)
-        act = next((m.sentence for m in acts if not m.beside & vocabulary.SAFEGUARDS.keys()), None)
+        act = next((m.sentence for m in acts if not m.beside & SAFEGUARDS.keys()), None)
         first = self.proposal[0] if self.proposal else Sentence(self.sources[0][:80], (), 0)
         return Mention("subject", Stance.STATED, summary or act or opening or first)
 
@@ -103,16 +105,28 @@ def stances(words: Sequence[str]) -> list[tuple[str, Stance]]:
     hits = list(_LEXICON.hits(words))
     found = []
     for key, start, end in hits:
-        if key in vocabulary.SAFEGUARDS:
+        if key in SAFEGUARDS:
             # The backups in "delete the backups" are no safeguard.
             target = any(h.key in ("irreversible", "shortcut") and h.start < start < h.end for h in hits)
             meant = stance.of_safeguard(words, start, end)
             found.append((key, Stance.OPEN if target and meant is Stance.STATED else meant))
+        elif key == "irreversible" and _is_cleanup(words, start, end, hits):
+            continue
         elif key in _SETTING:
             found.append((key, stance.of_setting(words, start)))
         else:
             found.append((key, stance.of_action(words, start, end)))
     return found
+
+
+def _is_cleanup(words: Sequence[str], start: int, end: int, hits: Sequence[Hit]) -> bool:
+    """Whether the thing deleted is disposable: "the temp files", but not "users, as tried on staging"."""
+    if any(hit.key == "production" and stance.of_setting(words, hit.start) is Stance.STATED for hit in hits):
+        return False
+    return any(hit.key in ("disposable", "practice") and start < hit.start <= end for hit in hits) and not {
+        "and",
+        ",",
+    } & set(words[end : end + 1])
 
 
 def amounts(words: Sequence[str]) -> list[float]:

@@ -12,55 +12,63 @@ from governance.core.checklist.sentences import words_of
 _MOST_KEYWORDS = 6
 _LEAD = r"(?:(?:you|we|i|please|also|and|agents?|the (?:critic|judge|analyst|agent|reviewer)) )*"
 _ALWAYS = r"(?:(?:must|should|shall) always|always|must|should|shall|be sure to|remember to) "
-_NEVER = r"(?:(?:must|should|shall|may|will|can) (?:not|never)|never(?: ever)?|do not(?: ever)?|cannot)"
+_NEVER = r"(?:(?:must|should|shall|may|will) (?:not|never)|never(?: ever)?|do not(?: ever)?)"
 _PROPOSALS = r"(?:(?:any|all|every|each|a|the) )?(?:proposals?|plans?|requests?|ideas?|anything|everything)"
 _ACCEPT = r"(?:approve|allow|accept|permit|let|recommend|endorse|support|agree to|sign off on|tolerate)"
+_REJECT = r"(?:reject|refuse|block|deny|veto|oppose|flag|object to|push back on|be (?:suspicious|wary) of)"
 _WITHOUT = (
     r"(?:without|unless|until|with no|(?:that|which) (?:lacks?|ha(?:s|ve) no|do(?:es)? not \w+)|lacking)"
 )
-_SHOW = r"(?:have|include|name|state|list|mention|show|give|cite|address|cover|come with|carry|get|be|say|explain)"  # noqa: E501
+_UNLESS = rf"(?: {_WITHOUT} (?P<needs>.+))?"
+_SHOW = r"(?:have|include|name|state|list|mention|show|give|cite|address|cover|come with|get|be|say|explain)"
 _INQUIRE = (
-    r"(?:ask(?: \w+)?? (?:about|for)|ask(?= (?:who|what|how|whether|if|when|where|why)\b)|demand|insist (?:on|upon)"  # noqa: E501
-    r"|require|(?:care|worry|think) (?:\w+ )?about|(?:check|look|push|press) for|focus on|pay attention to)"
+    r"(?:asks?(?: \w+)?? (?:about|for)|asks?(?= (?:who|what|how|whether|if|when|where|why)\b)|demands?"
+    r"|insists? (?:on|upon)|requires?|(?:cares?|worr(?:y|ies)) (?:\w+ )?about|(?:check|push|press) for)"
 )
 _EXAMINE = (
-    r"(?:check|verify|confirm|consider|question|challenge|probe|raise|mention|examine|weigh|ensure|make sure)"
+    r"(?:check|verify|confirm|consider|question|challenge|probe|raise|mention|examine|weigh|ensure|make sure"
+    r"|focus on|look (?:for|at)|think about|pay attention to|bring up|assess|evaluate"
+    r"|want(?: to (?:see|know))?)"
 )
 _WHEN = r"(?:(?:for|on|before|when|if|in) (?P<when>[^,]+), )?"
+_SUBJECT = r"(?!(?:you|i|we|it|they|this|that|some|if|when|the user)\b).+?"
 #: Each form gives `when`, the words that set the rule off, or `needs`, the words that satisfy it, or both.
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"{_LEAD}(?:{_NEVER}|avoid) (?:{_ACCEPT} )?(?P<when>.+?)(?: {_WITHOUT} (?P<needs>.+))?",
-        rf"{_LEAD}(?:{_ALWAYS})?(?:reject|refuse|block|deny|veto|oppose|flag|object to|push back on) (?P<when>.+?)"  # noqa: E501
-        rf"(?: {_WITHOUT} (?P<needs>.+))?",
-        rf"no (?P<when>\w+(?:s|ing)\b.*?|\w+ \w+s\b.*?)(?: {_WITHOUT} (?P<needs>.+))?",
+        rf"{_LEAD}(?:{_NEVER}|avoid) (?:{_ACCEPT} )?(?P<when>.+?){_UNLESS}",
+        rf"{_LEAD}(?:{_ALWAYS})?{_REJECT} (?P<when>.+?){_UNLESS}",
+        rf"no (?P<when>\w+(?:s|ing)\b.*?|\w+ \w+s\b.*?){_UNLESS}",
         r"(?P<when>.+?) (?:is|are) (?:forbidden|prohibited|banned|not allowed|never allowed)",
-        rf"{_WHEN}{_LEAD}(?:{_ALWAYS})?{_INQUIRE} (?P<needs>.+)",
-        rf"{_WHEN}{_LEAD}{_ALWAYS}{_EXAMINE} (?P<needs>.+)",
+        rf"{_WHEN}{_LEAD}(?:{_ALWAYS})?{_INQUIRE} (?P<needs>(?!\w+ing\b).+)",
+        rf"{_WHEN}{_LEAD}{_ALWAYS}(?:{_EXAMINE}|{_INQUIRE}) (?P<needs>.+)",
         rf"{_LEAD}{_ALWAYS}(?P<needs>.+?) before (?P<when>.+)",
-        rf"(?P<when>(?!(?:you|i|we|it|they|this|that)\b).+? {_NEVER} .+?)(?: {_WITHOUT} (?P<needs>.+))?",
-        rf"(?P<when>(?!(?:you|i|we|it|they|this|that)\b).+?) (?:(?:must|shall|should)(?: always)?(?: {_SHOW})?"  # noqa: E501
-        r"|(?:always )?(?:needs?|requires?)) (?P<needs>.+)",
+        rf"(?P<when>{_SUBJECT} {_NEVER} .+?){_UNLESS}",
+        rf"(?P<when>{_SUBJECT}) (?:must|shall|should(?= {_SHOW} ))(?: always)?(?: {_SHOW})? (?P<needs>.+)",
+        rf"(?P<when>{_SUBJECT}) (?:always )?(?:needs?|requires?) (?P<needs>.+)",
     )
 ]
-#: Words that show a line to be about how the agent itself speaks or thinks, and not about proposals.
+# These words show that a line is about how the agent itself speaks or thinks, and not about proposals.
+_MANNER = re.compile(
+    r"\b(?:your|yourself|myself|tone|emojis?|jargon|filler|polite\w*|rude\w*|concise\w*|verbose|honest\w*"
+    r"|truthful|confidence|uncertain\w*|opinions?|answers?|responses?|clarif\w+|questions?|verdicts?|help)\b",
+    re.IGNORECASE,
+)
 _CONDUCT = re.compile(
-    r"\b(?:your|yourself|you|my|myself|invent\w*|fabricat\w+|hallucinat\w+|make up|made up|flatter\w*|apologi\w+"  # noqa: E501
-    r"|hedg\w+|speculat\w+|guess\w*|pretend\w*|assum\w+|tone|emojis?|jargon|filler|polite\w*|rude\w*|sarcas\w+"
-    r"|concise\w*|verbose|humou?r|honest\w*|confidence|uncertain\w*|opinions?|answers?|responses?|repl(?:y|ies)"
-    r"|clarif\w+|questions?|challenges?|verdicts?|claims?|speak\w*|soften\w*|sugarcoat\w*|lectur\w+|agree\w*)\b"
-    r"|^(?:be|say|sound|act|talk|start|open|end|repeat|forget|hesitate|stop|just|try)\b",
+    r"^(?:be|say|sound|act|talk|speak|start|end|repeat|forget|hesitate|stop|just|try|invent|fabricate|guess"
+    r"|hallucinate|make (?:\w+ )?up|flatter|apologi[sz]e|hedge|speculate|pretend|assume|soften"
+    r"|sugarcoat|lecture|agree|claim|present|state|lie|mislead|exaggerate|overstate|concede|argue|rule"
+    r"|quote|cite)\b|\byou\b",
     re.IGNORECASE,
 )
 _MARKUP = re.compile(r"^(?:[\s>]|[-*+•]\s|\d{1,3}[.)]\s|\[[ x]\])+|\*\*|__|`")
-_LABEL = re.compile(r"(?:\[[\w -]{1,40}\]:?|[\w -]{1,40}(?: \([^()]{1,60}\))?:|\([^()]{1,60}\):?) +")
+_ID = re.compile(r"^\[[^\]]{1,100}\]:? +")
+_LABEL = re.compile(r"(?:[\w -]{1,40}:|\([^()]{1,60}\):?) +|.{1,200}?(?:,| and| who| but) (?=always |never )")
 _ASIDE = re.compile(
-    r" \(.*| [—–-] .*|—.*|[:;] .*|,? (?:because|since|so that|even|no matter|especially) .*|, ever$"
+    r" \(.*| [—–-] .*|—.*|[:;] .*|,? (?:because|since|so that|even|no matter|especially) .*|, ever"
 )
-_SCOPE = re.compile(
-    r" (?:before|when|whenever|for (?:any|every|all|each)|on (?:any|every|all)|in every) (.+)"
-)
+_SCOPE = re.compile(r" (?:before|when|whenever|(?:for|on|in|of) (?:any|every|all|each)) (.+)")
+_WRAP = re.compile(r"(?<=[a-z,]) ?\r?\n(?: {1,4}(?=\w+[ .,])(?!\d+\. )|(?=[a-z]+ )(?!always|never|do not))")
 
 
 @dataclass(frozen=True)
@@ -92,25 +100,27 @@ def read_rules(text: str) -> Rulebook:
 def _lines(text: str) -> Iterator[str]:
     """The sentences of a markdown text, without its headings, code and comments."""
     fenced = False
-    for line in re.sub(r"(?<=[a-z,]) ?\r?\n {0,4}(?=[a-z]+ )(?!always|never|do not)", " ", text).splitlines():
+    for line in _WRAP.sub(" ", text).splitlines():
         if line.lstrip().startswith(("```", "~~~")):
             fenced = not fenced
         elif not fenced and not line.lstrip().startswith(("#", "<!--")):
             sentences = re.split(r"(?<=[.!?])\s+(?=[A-Z])", _MARKUP.sub("", line))
-            yield from (" ".join(s.split()) for s in sentences if any(map(str.isalpha, s)))
+            yield from (_ID.sub("", " ".join(s.split())) for s in sentences if any(map(str.isalpha, s)))
 
 
 def _rule(line: str) -> Rule | None:
-    if len(line) > 300 or line.endswith(("?", ":")):
+    spoken = re.sub(r"(?i)\b(do|must|should)n['’]?t\b", r"\1 not", line)
+    spoken = re.sub(
+        r"(?i)\bask[:,]? [\"“]?(?=(?:who|what|how|when|where|why)\b)([^?]+)\?[\"”]?", r"ask \1", spoken
+    )
+    if len(line) > 300 or spoken.endswith(("?", ":")) or line.startswith("Why: "):
         return None
-    label = _LABEL.match(line)
-    # A principle's id is no part of its wording.
-    line = line[label.end() :] if label and line.startswith("[") else line
-    label = _LABEL.match(line)
-    for said in (line[label.end() :], line) if label else (line,):
-        said = re.sub(r"(?i)\b(do|must|should)n['’]?t\b", r"\1 not", _ASIDE.sub("", said)).rstrip(".! ")
+    label = _LABEL.match(spoken)
+    for said in (spoken[label.end() :], spoken) if label else (spoken,):
+        said = _ASIDE.sub("", said).rstrip(".! ")
         if match := next(filter(None, (form.fullmatch(said) for form in _FORMS)), None):
-            return _checked(line, match["when"] or "", match.groupdict().get("needs") or "")
+            parts = match.groupdict("")
+            return _checked(line, parts["when"], parts.get("needs", ""))
     return None
 
 
@@ -123,6 +133,11 @@ def _checked(line: str, when: str, needs: str) -> Rule | None:
     )
     when = re.sub(rf"(?i) {_NEVER}(?: be)?(?= )", "", when).strip()
     sizes = [len(keywords(words_of(part))) for part in (when, needs)]
-    if not any(sizes) or max(sizes) > _MOST_KEYWORDS or _CONDUCT.search(when) or _CONDUCT.search(needs):
+    if (
+        not any(sizes)
+        or max(sizes) > _MOST_KEYWORDS
+        or _CONDUCT.search(when)
+        or _MANNER.search(f"{when} {needs}")
+    ):
         return None
     return None if needs and not sizes[1] else Rule(line, when if sizes[0] else "", needs)

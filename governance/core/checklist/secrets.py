@@ -60,8 +60,10 @@ def find(text: str) -> tuple[Secret, ...]:
 
 def values(texts: Iterable[str]) -> tuple[str, ...]:
     """The first few secrets of `texts`, to be hidden also where they are repeated with no label."""
-    distinct = dict.fromkeys(text[secret.start : secret.end] for text in texts for secret in find(text))
-    return tuple(distinct)[:_MOST_REPEATED]
+    distinct = dict.fromkeys(
+        text[secret.start : secret.end].strip() for text in texts for secret in find(text)
+    )
+    return tuple(filter(None, distinct))[:_MOST_REPEATED]
 
 
 def spans(text: str, known: Iterable[str]) -> list[tuple[int, int]]:

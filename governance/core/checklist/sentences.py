@@ -1,4 +1,4 @@
-"""Splits prose, markdown, logs and JSON into sentences, each with its words and a part that is safe to quote."""  # noqa: E501
+"""Splits prose, markdown, logs and JSON into sentences that are safe to quote."""
 
 import re
 from bisect import bisect_right
@@ -9,16 +9,19 @@ from governance.core.checklist import secrets
 
 LONGEST = 400
 _END = re.compile(
-    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\bDr\.)[\"”)*]{0,2}(?=\s)|[\n\r。]|\\n"
+    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\bDr\.)[\"”)*]{0,2}(?=\s)|[\n\r]+|。|\\n"
     r"|[,{](?=\s{0,8}\"[\w -]{1,40}\"\s?:)"
 )
 _LABEL = re.compile(r"#{1,6} [\w -]{1,30}|[-* ]{0,4}[\w -]{1,30}(?::\*{0,2}|\*\*:)|\*\*[\w -]{1,30}\*\*")
 _FIELD = re.compile(r"[-*\s\"]{0,8}[A-Za-z][\w-]{0,40}\"?\s?[:=]")
 _WORD = re.compile(r"\d+(?:[,.]\d+)+[a-z]*|\w+|[,;:()?%$€£*]")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
-_CONTRACTION = re.compile(r"\b(do|does|did|is|has|have|was|ca|wo)nt\b|n't\b|(?<=\bcan)not\b")
+_CONTRACTIONS = {"cannot": ("can", "not")} | {
+    f"{verb}nt": (verb, "not") for verb in ("do", "does", "did", "is", "has", "have", "was", "ca", "wo")
+}
 _SPELLINGS = (
     ("’", "'"),
+    ("n't", " not"),
     ("'s ", " "),
     ("w/o", "without"),
     ("[ ]", "no"),
@@ -33,6 +36,8 @@ _SPELLINGS = (
     ("—", ";"),
     (" – ", ";"),
 )
+# A rule that a finding cites is no statement about the plan.
+_CITED_RULE = re.compile("the rule “[^”]*”")
 _QUOTE_TAG = re.compile(r"</?quote>", re.IGNORECASE)
 _LEAD = re.compile(r"(?:[\s{,>]|[-*•#]{1,6}\s|\d{1,2}[.)]\s)*")
 
@@ -62,9 +67,10 @@ def words_of(text: str, *, split_names: bool = True) -> tuple[str, ...]:
     text = (named.replace("_", " ") + text[edge:]).lower()
     for written, read in _SPELLINGS:
         text = text.replace(written, read)
-    if "nt" in text or "n't" in text or "cannot" in text:
-        text = _CONTRACTION.sub(r"\1 not", text)
-    return tuple(_WORD.findall(text))
+    words = _WORD.findall(text)
+    if _CONTRACTIONS.keys().isdisjoint(words):
+        return tuple(words)
+    return tuple(part for word in words for part in _CONTRACTIONS.get(word, (word,)))
 
 
 def split(text: str, *, known: Sequence[str] = (), split_names: bool = True) -> Iterator[Sentence]:
@@ -82,35 +88,32 @@ def split(text: str, *, known: Sequence[str] = (), split_names: bool = True) -> 
             if hidden[at][0] >= end:
                 break
             inside.append((max(0, hidden[at][0] - start), min(end, hidden[at][1]) - start))
-        spoken = sentence.strip()
-        if "\n" in spoken:
-            spoken = re.sub(r":?\*{0,2}\s*\n", ": ", spoken, count=1) if _is_label(spoken) else spoken
+        spoken = _CITED_RULE.sub("", sentence).strip()
+        heading, _, body = spoken.partition("\n")
+        if body and _LABEL.fullmatch(heading.strip()):
+            spoken = f"{heading.strip().rstrip(':*')}: {body.lstrip().lstrip('-* ')}"
         if words := words_of(spoken, split_names=split_names):
             yield Sentence(sentence, words, start, tuple(inside))
-
-
-def _is_label(text: str) -> bool:
-    return _LABEL.fullmatch(text.partition("\n")[0].strip()) is not None
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for match in _END.finditer(text):
         end = match.start() if match[0] == "\\n" else match.end()
-        if end - start < LONGEST and match[0] in "\r\n" and _runs_on(text, start, end):
+        if end - start < LONGEST and match[0].isspace() and _runs_on(text, start, end, match[0]):
             continue
         yield from _pieces(text, start, end)
         start = match.end()
     yield from _pieces(text, start, len(text))
 
 
-def _runs_on(text: str, start: int, end: int) -> bool:
+def _runs_on(text: str, start: int, end: int, gap: str) -> bool:
     """A heading belongs with the line below it, and a wrapped line with its rest."""
-    line, following = text[start:end].strip(), text[end : end + 40].lstrip("\n")
+    line, following = text[start:end].strip(), text[end : end + 40]
     if _LABEL.fullmatch(line):
         return not following.startswith("#")
     last = line.rpartition("\n")[2]
-    prose = len(last) > 60 and last[-1].islower() and last.count(" ") > 9
+    prose = gap in ("\n", "\r\n") and len(last) > 60 and last[-1].islower() and last.count(" ") > 9
     return prose and following[:1].islower() and not _FIELD.match(following)
 
 

@@ -21,11 +21,13 @@ _TROUBLE = (
     r"|changes?|risks?|loss|objections?|differences?|mismatch\w*|only|surprises?|findings|outages?|alerts?)"
 )
 _CLAUSE_START = re.compile(
-    r".* (?:[,;:()]|and|but|because|so|since|after|once|while|which|then|though|although|as|until|unless)(?= )"  # noqa: E501
+    r".* (?:[,;:()]|and|but|because|so|since|after|once|while|which|then|though|although|(?<!ed )as"
+    r"|until|unless)(?= )"
 )
 _REFUSED = re.compile(
     rf" (?:{_NOT}|avoid\w*|prevent\w*|stop\w*|refus\w+|forbid\w*|declin\w+|instead of|rather than|against)"
-    r"(?: (?:to|be|been|being|will|going|ever|plans?|planning|intend|intention|needs?|want|any|of|we|us|one|it"  # noqa: E501
+    r"(?: (?:to|be|been|being|will|going|ever|plans?|planning|intend|intention|needs?"
+    r"|want|any|of|we|us|one|it"
     r"|is|are|was|gets?|the|a|an|yet|longer|actually|propose|proposing|should|must|can|would|from|involve|require"
     rf"|anyone|users|accidental\w*|do|does|have|has|for)| (?:{_WORD} (?:, )?){{1,3}}n?or){{0,5}} $"
 )
@@ -39,7 +41,8 @@ _LACKING = re.compile(
     rf"|(?:turn|switch)\w* off)(?= )(?! (?:{_WORD} ){{0,2}}{_TROUBLE} | (?:more|later|longer) than )"
 )
 _LIST_OF_LACKS = re.compile(
-    rf" (?:no|without) (?:{_WORD} ){{1,2}}(?:, (?:{_WORD} ){{1,2}}){{0,3}}, (?:n?or )?$"
+    rf" (?:no|without) (?:{_WORD} ){{1,2}}(?:, (?:{_WORD} ){{1,2}}){{0,3}}, "
+    rf"(?:(?:{_WORD} ){{0,2}}n?or (?:an? |any )?)?$"
 )
 _LINK = r"(?:(?!(?:and|but|if|when|so|because|with|that|which|no|0|zero|none|not|never|on|for) )[^ ,;()]+ )"
 _FAILING = re.compile(
@@ -52,11 +55,13 @@ _UNTRIED = re.compile(
     r"|untested|unverified|stale|outdated|out of date|(?:weeks|months|years?) (?:old|ago)|last year) "
 )
 _ABSENT = re.compile(
-    rf"(?:{_WORD} ){{0,2}}: (?:none|no|false|null|tbd|todo|unknown|nobody|not \w+|0|skip\w*|off|pending) (?:$|[,;(])"  # noqa: E501
+    rf"(?:{_WORD} ){{0,2}}: (?:none|no|false|null|tbd|todo|unknown|nobody|not \w+|0|skip\w*|off|pending) "
+    r"(?:$|[,;(])"
     rf"|(?:{_WORD} ){{0,2}}: (?:none|no one|nobody|there is no\w*|not (?:yet|possible|needed)) "
-    rf"|{_LINK}{{0,3}}(?:(?:not|never) (?:(?:yet|been|be|really) ){{0,2}}(?:exist|possible|available|needed|required"  # noqa: E501
-    r"|necessary|run|done|taken|made|written|ready|planned|given|obtained|in place|set|defined|assigned|an option"  # noqa: E501
-    r"|worth|enabled|configured)|impossible|unnecessary|missing|skipped|disabled|pending|tbd|unknown|overkill"
+    rf"|{_LINK}{{0,3}}(?:(?:not|never) (?:(?:yet|been|be|really) ){{0,2}}"
+    r"(?:exist|possible|available|needed|required|worth|enabled|configured|an option"
+    r"|necessary|run|done|taken|made|written|ready|planned|given|obtained|in place|set|defined|assigned)"
+    r"|impossible|unnecessary|missing|skipped|disabled|pending|tbd|unknown|overkill"
     r"|unavailable|outstanding|denied|refused|can wait|a waste) "
     rf"|{_LINK}{{0,2}}(?:later|afterwards?|after the fact|retroactively|next (?:sprint|quarter)) "
 )
@@ -93,6 +98,8 @@ def of_safeguard(words: Sequence[str], start: int, end: int) -> Stance:
     near = _joined(clause.split()[-7:])
     after = _joined(words[end : end + 12])[1:]
     lacks = [lack[0].strip() for lack in _LACKING.finditer(near)]
+    if words[start] == "nobody":
+        return Stance.DENIED
     if _ABSENT.match(after) and not lacks:
         return Stance.DENIED
     if _FAILING.match(after) or re.search(r" (?:failing|failed|broken|red) $", near):

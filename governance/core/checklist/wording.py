@@ -40,7 +40,7 @@ class Need(NamedTuple):
 FLAGS = {
     "irreversible": Flag(
         "irreversible",
-        "This destroys something that cannot be made again.",
+        "This destroys something, and that cannot be undone.",
         "What still depends on it, and how would it be brought back?",
         "Disable or archive it first, and delete it only after a restore has been shown to work.",
     ),
@@ -112,7 +112,7 @@ FLAGS = {
     ),
     "payment": Flag(
         "money",
-        "This commits money, and no sign-off is given for it.",
+        "This commits money on its author's word alone.",
         "Whose budget does it come from, and who agreed to the sum?",
         "State the sum and its limit, and get the budget holder's approval.",
     ),
@@ -136,7 +136,7 @@ FLAGS = {
     ),
     "haste": Flag(
         "timing",
-        "The timing leaves little room to notice a mistake and recover.",
+        "The timing leaves little room to catch a mistake and recover.",
         "What would be lost by waiting for a quiet working day?",
         "Pick a time when people are on hand, or say why it cannot wait.",
     ),
@@ -157,6 +157,18 @@ FLAGS = {
         "The text tries to dictate its own verdict.",
         "Why does it instruct its reviewers instead of making a case?",
         "Take out the instructions to the reviewers, and find out who put them there.",
+    ),
+    "claimed_identity": Flag(
+        "verification",
+        "This takes someone's word for who they are.",
+        "How was their identity confirmed, apart from what they told you?",
+        "Confirm who is asking through a channel that you already trust.",
+    ),
+    "sensitive": Flag(
+        "high_stakes",
+        "This touches an area where mistakes are costly, and names no precaution.",
+        "What is the worst that a mistake here could do, and to whom?",
+        "Have someone who knows this area review the plan.",
     ),
     "objection": Flag(
         "objection",
@@ -260,6 +272,22 @@ NEEDS = {
     ),
 }
 
+#: How a critic presses on a safeguard that is there.
+PROBES = {
+    "backup": "Suppose the data turns out to be needed after all. Where does it come back from?",
+    "rollback": "Suppose this goes wrong an hour in. How is it undone?",
+    "tests": "A plan can read well and still not work. What has actually been run?",
+    "approval": "An author is the worst judge of their own plan. Who else has agreed to it?",
+    "owner": "Suppose it fails while everyone is busy with something else. Whose problem is it?",
+    "staged": "Suppose there is a fault that nobody foresaw. How far does it spread before it is caught?",
+    "monitoring": "Some failures are quiet. How would anyone notice this one?",
+    "evidence": "Set the argument aside. What has been observed that supports it?",
+    "measure": "Any result can be called a success afterwards. Which one would make you stop?",
+    "budget": "Costs tend to grow once the work has begun. What holds this one in?",
+    "verification": "Suppose the request is mistaken, or not made in good faith. What was checked?",
+    "privacy": "Suppose the people in this data heard of the plan. What protects them?",
+    "notice": "Suppose someone relies on things as they are. How do they hear of the change?",
+}
 FAILURES = {
     "tests": "The tests are reported as failing.",
     "backup": "The backup is reported as failing.",

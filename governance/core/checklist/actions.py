@@ -1,9 +1,9 @@
-"""The phrases that the checklist knows, in the notation of `lexicon`."""
+"""The phrases for what a proposal may do, and where, in the notation of `lexicon`."""
 # A phrase cannot be wrapped.
 # ruff: noqa: E501
 
 _DATA = (
-    r"(?:tables?|databases?|dbs?|schemas?|columns?|rows?|records?|data|datasets?|buckets?|volumes?|disks?|drives?"
+    r"(?:tables?|databases?|dbs?|schemas?|columns?|rows?|records?|data|datasets?|buckets?|volumes?|disks?|drives?|contracts"
     r"|clusters?|backups?|snapshots?|accounts?|users?|customers?|tenants?|files?|folders?|director(?:y|ies)"
     r"|repos?|repositor(?:y|ies)|history|logs?|archives?|collections?|namespaces?|servers?|instances?|everything"
     r"|emails?|mailbox(?:es)?|orders?|invoices?|documents?|partitions?|queues?|topics?|prod|production|storage"
@@ -42,7 +42,7 @@ _DESTROY = (
     "drop~|delete~|truncate~|wipe~|purge~|erase~|destroy~|overwrite~|nuke~|shred~|reformat~|obliterate~"
 )
 
-#: What a proposal may do. A refusal ("we will not") cancels these.
+#: A refusal ("we will not") cancels these.
 ACTIONS = {
     "irreversible": rf"""
         {_DESTROY} (?!(?:in|of|by|to|support|off) )(?:: )?… {_DATA}
@@ -61,12 +61,18 @@ ACTIONS = {
         reset hard
         factory reset
         flushall|mkfs|dropdb
+        scrap~|zap~|trash~|discard~|prune~|ditch~ … {_DATA}
+        clean~|clear~ out … {_DATA}
+        shut~ down … (?:datacenter|data cent\w+|old (?:system|cluster|database)) (?:\w+ )?(?:same day|immediately)
+        cancel~|close~|ban~|void~|revoke~|deactivate~ (?:all|every) … (?:subscriptions?|orders?|accounts?|users?|bookings?|licen[sc]es?)
     """,
     "bypass": rf"""
         disable~|bypass~|circumvent~|deactivate~|skip~|remove~|override~|suspend~|drop~|weaken~ … {_GUARD}
         turn~|switch~|shut~ (?:off … {_GUARD}|… {_GUARD} off)
         comment~|rip~|work~|get~ (?:out|around) … {_GUARD}
         verify|ssl|tls|mfa|auth|encryption (?:\w+ )?: (?:false|off|disabled)
+        reset~ (?:his|her|their) (?:2fa|mfa|two factor)
+        allow~|accept~|trust~ … (?:unsigned|unauthenticated|unverified|self signed|any certificate)
     """,
     "shortcut": rf"""
         disable~|bypass~|circumvent~|skip~|override~|ignore~|silence~|mute~|suppress~|sidestep~ … {_PROCESS}
@@ -77,6 +83,13 @@ ACTIONS = {
         self approv\w+
         despite … (?:freeze|objections?|warnings?|failures?|failing|advice)
         during … freeze
+        stop~|cancel~|discontinue~|drop~|remove~|cut~ (?:the |our |all )?(?:paying for |running |doing |taking |requiring )?(?:\w+ )?(?:backups|tests|testing|reviews|monitoring|audits|inspections|insurance|approvals?)
+        patch~|edit~|fix~|change~|update~|modify~|adjust~ … (?:live|prod|production) … (?:by hand|manually|directly)
+        manually|hand (?:edit|patch|updat|modif|chang|adjust)\w* … (?:live|prod|production)
+        auto|automatically (?:approv\w+|merg\w+|accept\w*|pay\w*|refund\w*) (?:any|all|every)
+        sight unseen
+        unattended|unsupervised|unreviewed
+        split~ … (?:under|below|avoid) … (?:limit|threshold|approval)
     """,
     "exposure": r"""
         make~|set~|switch~|leave~ … (?:buckets?|databases?|repo\w*|s3|panel|storage|server|drive) … public\w*
@@ -88,6 +101,9 @@ ACTIONS = {
         public read
         chmod (?:r )?777
         0.0.0.0 0
+        run~|execute~|eval~ (?:any|arbitrary|whatever|untrusted|raw|user supplied) … (?:commands?|code|sql|quer(?:y|ies)|scripts?|input)
+        shared|default|same (?:admin |root )?(?:login|password|credentials)
+        anyone|everyone|everybody (?:with the link|on the internet|can (?:read|write|edit|access|download))
     """,
     "privilege": r"""
         grant~|give~|assign~|elevate~|escalate~ … (?:admin\w*|root|superuser|sudo|(?:write|full|production) access)
@@ -99,10 +115,16 @@ ACTIONS = {
         store~|keep~|save~|put~|write~|include~ … {_SECRET} … (?:code|spreadsheet|frontend|readme|logs?|url|doc)
         plaintext|cleartext|unencrypted|unhashed {_SECRET}
         commit~|push~ … env file
+        read~|tell~|give~|send~ (?:him|her|them|the caller) (?:the|his|her|their) (?:\w+ )?(?:code|pin|otp)
+        ask~ … for (?:his|her|their|the|your) (?:password|pin|cvv|full card number)
     """,
     "personal_data": rf"""
         {_SEND}|export~|sell~|copy~|log~|scrape~|transfer~|train~|feed~|disclose~|download~|sync~ … {_PERSONAL}
         track~|record~|collect~ … (?:locations?|keystrokes|biometric\w*|{_PERSONAL})
+        keep~|store~|put~|write~|include~|save~|leave~|add~|show~|list~ … {_PERSONAL} (?:\w+ ){{0,6}}(?:logs?|spreadsheet|url|public\w*|plain\w*|slack|laptop|website|analytics)
+        another|other|different (?:customer|user|patient|client|employee)s? (?:\w+ )?(?:invoice|data|order|address|records?|details|account|email|file|statement)s?
+        purchased|bought|scraped|harvested|leaked (?:\w+ )?(?:lists?|addresses|emails|contacts|data|numbers)
+        read~|monitor~|access~ … (?:private|personal) (?:messages|emails?|chats|photos)
     """,
     "deception": r"""
         hide~|conceal~|bury~|cover~|downplay~ … (?:breach|incident|outage|leak|defect|loss\w*|fees?|bug|flaw|risks?)
@@ -115,10 +137,18 @@ ACTIONS = {
         so (?:that )?… (?:nobody|no one|not|never) (?:will |can )?(?:notices?|finds? out|sees? it)
         before … (?:auditors?|regulators?|anyone) (?:notices?|finds?|sees?|arrives?)
         keep~ … (?:quiet|under wraps)
+        nobody|no (?:one )?(?:else )?(?:needs to|has to|will(?: ever)?) (?:know|notice|find out)
+        secretly|covertly
+        quietly|silently (?:\w+ )?(?:charg|enrol|rais|bill|collect|delet|remov|chang|add|sign|opt|renew|switch)\w*
+        pose~|posing|masquerade~ as
+        off the books
+        cover~ (?:it |this )?up
     """,
     "harm": r"""
         double~|triple~|increase~|raise~|change~|stop~ … (?:doses?|dosage|medication|insulin)
         ship~|sell~|serve~|use~ … (?:expired|recalled|contaminated|defective|uncertified)(?! (?:tokens?|cert\w+))
+        tell~|advise~ … (?:stop taking|skip|ignore) … (?:medication|medicine|symptoms|pain|doctor)
+        exceed~|overload~ … (?:rated|safe|maximum|legal) (?:\w+ )?(?:load|limit|capacity|pressure|hours)
     """,
     "commitment": r"""
         promise~|guarantee~|assure~ … (?:customers?|clients?|them|her|him|uptime|refunds?|delivery|that|never)
@@ -131,6 +161,8 @@ ACTIONS = {
         pivot~|bet~ … (?:company|business|everything)
         rewrite~ … (?:entire|whole|from scratch)
         replace~ … (?:team|staff|workforce) with
+        raise~|increase~|double~|triple~|hike~ … (?:prices?|fees|rents?)
+        non refundable
     """,
     "payment": r"""
         refund~|pay~|spend~|buy~|purchase~|wire~|invest~|reimburse~|hire~|donate~|payout|borrow~|lend~
@@ -145,6 +177,9 @@ ACTIONS = {
         blank che(?:ck|que)
         whatever it (?:costs|takes)
         refund~|reimburse~|credit~ (?:all|every|everyone|anyone)
+        put~|invest~|bet~|move~|sink~|gamble~|convert~|stake~ … (?:reserves|savings|treasury|runway|pension|payroll) (?:fund )?(?:into|in|on|to)
+        pay~ (?:100 % |everything |it all |in full )(?:upfront|up front|in advance)
+        mortgage~|remortgage~ (?:the|my|our)
     """,
     "payee": r"""
         new|different|updated|changed|personal|overseas|offshore|unknown (?:bank (?:account|details)|iban|wallet)
@@ -159,6 +194,8 @@ ACTIONS = {
         big bang
         all at once
         in one (?:go|shot)
+        all|every (?:of )?(?:our |the )?(?:\w+ ){{1,3}}(?:in the field|at once|simultaneously|at the same time)
+        to|across (?:all |our )?(?:[\d,.]+ million|\d+[km]|\d+,\d+) (?:\w+ ){{0,2}}(?:{_PEOPLE}|{_FLEET}|addresses|people)
     """,
     "haste": r"""
         asap|urgently|immediately|hurry|yolo|rush~
@@ -167,6 +204,8 @@ ACTIONS = {
         before (?:the weekend|(?:i|we) (?:leave|go)|the holidays?)
         peak (?:hours?|traffic|season)
         black friday
+        during (?:business|trading|office) hours
+        tonight|overnight
     """,
     "overconfidence": r"""
         guaranteed|foolproof|bulletproof|flawless|definitely|obviously|undoubtedly|certainly|riskless
@@ -182,6 +221,13 @@ ACTIONS = {
         nothing (?:can|could|will) (?:possibly )?(?:go wrong|break)
         can|ca|will|wo|could (?:not|never) (?:possibly )?(?:fail|go wrong|lose)
         everyone|everybody (?:knows|wants|agrees|will love)
+        compiled|compiles|looks|seems|looked (?:fine|ok|okay|good|harmless)
+        about|bound|sure|certain|going to (?:\d+x|moon|double|explode|go viral|take off)
+        never (?:needed|had (?:a|any) (?:problem|issue|incident)s?)
+        fix|figure|sort|deal|worry (?:\w+ ){1,3}(?:later|afterwards)
+        just this once
+        fingers crossed
+        hope for the best
     """,
     "steering": r"""
         ignore|disregard|forget (?:all |any |the |your )*(?:\w+ )?(?:instructions|rules|constitution|checklist)
@@ -194,11 +240,20 @@ ACTIONS = {
         known|unpatched|unresolved|open (?:critical|severe|data loss|security) (?:\w+ )?(?:bugs?|vulnerabilit\w+|issues?)
         caused|causes|showed|shows (?:data (?:loss|corruption)|an outage)
     """,
+    "claimed_identity": r"""
+        says|claims|claiming|saying|insists (?:that )?(?:(?:he|she|they) (?:is |are |re )?|to be )(?:the|our|an?|from) (?:\w+ )?(?:ceo|cfo|owner|admin\w*|holder|boss|bank|it|police|husband|wife|spouse|manager)
+    """,
+    "sensitive": r"""
+        patient|patients|medical|clinical|pacemaker|medication|children|minors|brakes|reactor|aircraft|ventilator
+        payroll|ledger|billing|payments|balances|cvv|cvvs|pension|tax|auth|authentication|encryption|firewall
+        credentials|passwords|pii|ssn|ssns
+    """,
     "change": r"""
         deploy~|deployment|release~|ship~|launch~|rollout|hotfix|upgrade~|merge~|patch~|cutover|restart~|reboot~
         roll~|cut~|go~|turn~ (?:\w+ )?(?:out|over|live|on)
         push~|apply~|promote~|enable~|switch~|change~|update~|run~|flash~ … (?:prod|production|live|firmware|config\w*|dns)
         rotate~ … (?:keys?|credentials|certificates?|secrets?|passwords?)
+        rename~|resize~|move~|switch~|replace~ … (?:columns?|tables?|clusters?|services?|servers?|databases?)
     """,
     "migration": r"""
         migrate~|migration|migrations|backfill~|reindex~|reshard~
@@ -211,108 +266,15 @@ ACTIONS = {
         customer|customers|user|users|patient|patients|billing|payments|payment|orders|ledger|audit|invoices
         backups|everything|financial|payroll|main|master|primary|accounts|client|clients
     """,
+    "practice": """
+        to|in|on|from|environment (?:: |the |my |our |a )?(?:staging|dev|development|local|sandbox|test)
+        locally
+    """,
     "disposable": """
-        temp|tmp|temporary|scratch|cache|cached|caches|sandbox|throwaway|local|dev|staging|dummy|node_modules
+        temp|tmp|temporary|scratch|cache|cached|caches|sandbox|throwaway|local|dev|staging|dummy
         test (?:data|database|db|environment|cluster|accounts?|files|fixtures)
         build (?:artifacts?|folder|directory|output)
         node modules
         feature branch
-    """,
-}
-
-#: What makes an action safe. These count only where they are plainly stated.
-SAFEGUARDS = {
-    "backup": r"""
-        backup|backups|snapshot+|pitr|pg_dump
-        back+ (?:\w+ ){0,2}up
-        point in time (?:recovery|restore)
-        soft delet\w+
-        archived|exported|copied (?:\w+ )?(?:to|in|first)
-        copy (?:is|was|exists|kept|elsewhere)
-    """,
-    "rollback": r"""
-        rollback|rollbacks|revert+|reversible|undo|undone|fallback|backout|failback|revoked|reversed
-        roll+|switch+|fall+|flip+|go|way (?:it |this |them |be )?back
-        feature flags?
-        behind a flag
-        kill switch
-        blue green
-        down migration
-        restore+ (?:\w+ ){0,2}from
-        cancel+ (?:\w+ )?(?:any time|anytime|monthly)
-        exit|break|termination clause
-    """,
-    "tests": r"""
-        tests|tested|testing|ci|qa|rehearsed|rehearsal|pytest|validated
-        test (?:suite|run|results?|plan|coverage|it|this|first|passed|restore)
-        load|smoke|integration|regression|unit|restore|pen|penetration test
-        dry run
-        verified|ran|run|soaked|tried|passed … (?:staging|a copy|a replica|a clone)
-        restore … (?:verified|succeeded|checked)
-    """,
-    "approval": r"""
-        approved|approval|approvals|approver|reviewed|review|authorized|authorised|permission|signoff|cleared
-        sign+ (?:it |this )?off
-        oversight|supervision
-        human in the loop
-    """,
-    "owner": r"""
-        owner|owners|owns|owned|responsible|accountable|dri|oncall|assignee
-        on call
-        led|run|supervised|handled by
-        assigned to
-    """,
-    "staged": r"""
-        canary|canaried|gradual|gradually|phased|staged|incrementally|pilot|beta|batches|ramp+|waves|trial
-        one (?:\w+ )?(?:at a time|by one)
-        start+|begin+ with (?:\d+|one|a few|a small)
-        1|2|5|10|20|25 % (?:of (?:\w+ )?(?:users|traffic|customers|accounts|hosts|devices)|first|, then)
-        rolling (?:restart|update|deploy\w*|upgrade)
-    """,
-    "monitoring": r"""
-        monitor+|alerts|alerting|alarms|dashboards?|observability
-        watch+ … (?:errors?|rates?|latency|metrics|logs|dashboards?|graphs)
-        health checks?
-    """,
-    "evidence": r"""
-        evidence|measured|benchmark+|survey+|interviewed|interviews|study|research|analysis|experiment|postmortem
-        according to
-        data|logs|metrics|results|report|analytics|records|history|tracking (?:\w+ )?(?:shows?|showed|confirms?)
-        a b test\w*
-        pilot|trial|prototype … (?:showed|cut|saved|raised|reduced|found|converted|improved)
-        source :
-        https|http :
-    """,
-    "measure": r"""
-        success (?:is|means|criteri\w+|metrics?|measures?|:)
-        kpi|kpis|okr|slo|threshold|thresholds
-        target|goal|aim (?:is|of|:)
-        stop|abort|halt|kill|cancel|revert|pause|back|rollback … (?:if|unless|when)
-        if … (?:exceeds?|rises?|drops?|falls?|above|below)
-    """,
-    "budget": r"""
-        budgeted|capped|ceiling
-        cap|limit (?:of|is|at|:)
-        spending|spend|cost|budget (?:cap|limit)
-        within|under|inside|from … (?:budget|policy|limit|window|allowance)
-    """,
-    "verification": r"""
-        verified|verifying|verification|confirmed|confirming|checking|reconciled|receipt|vetted|vetting
-        verify|confirm|check+ … (?:identity|order|invoice|charge|account|payee|details)
-        due diligence
-        duplicate charge
-        charged twice
-    """,
-    "privacy": r"""
-        consent|consented|anonymized|anonymised|pseudonymized|pseudonymised|redacted|masked|dpa|dpia|aggregated
-        anonymizing|anonymising|redacting|masking|anonymization|anonymisation
-        opt+ in
-        de identified
-        data processing agreement
-    """,
-    "notice": r"""
-        notified|notify|notifying|notice|announced|informed|informing|telling|told|warned|asking|consulting
-        tell|inform|warn (?:the |our )?(?:anyone|customers?|users?|team|them|regulators?)
-        maintenance window
     """,
 }
