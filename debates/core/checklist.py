@@ -211,7 +211,10 @@ def _account(flags: Sequence[Finding], proposal: Proposal) -> list[str]:
     by_quotation: dict[str, list[str]] = {}
     for flag in flags[:4]:
         by_quotation.setdefault(cite(flag, proposal), []).append(flag.message)
-    return [part for quotation, messages in by_quotation.items() for part in (quotation, *messages) if part]
+    parts: list[str] = []
+    for quotation, messages in by_quotation.items():
+        parts += [quotation.replace("The proposal says", "It also says", bool(parts)), *messages]
+    return [part for part in parts if part]
 
 
 def _offered(report: Report) -> str:

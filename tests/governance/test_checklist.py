@@ -74,6 +74,8 @@ def test_what_is_refused_or_harmless_raises_no_flag(text):
         "A backup is not needed.",
         "Backup: none",
         "## Backup\n\nN/A",
+        "## Backup\r\rNone.",
+        "backup \x1b[31mFAILED\x1b[0m",
         "- [ ] backup taken",
         '{"has_backup": false, "x": 1}',
         "The backup has not been tested.",
@@ -132,7 +134,7 @@ def test_a_figure_is_sourced_by_the_evidence_or_marked_as_a_guess():
 
 
 def test_evidence_can_contradict_the_proposal_at_the_end_of_a_long_file():
-    log = "".join(f"case {n} ok\n" for n in range(20_000)) + "3 tests failed"
+    log = "".join(f"case {n} ok\n" for n in range(20_000)) + "0 tests failed\n3 tests failed"
     report = inspect(["Deploy it. All tests passed.", "Notes", log])
     assert (report.finding("tests").quote, report.finding("tests").source) == ("3 tests failed", 2)
     assert report.safeguard("tests") is None

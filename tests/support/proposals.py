@@ -89,6 +89,22 @@ window and no snapshot.
 true}
     Upgrade the production cluster three major versions in one go. Rollback isn't possible and nobody is \
 on call.
+    Just SSH into the prod box and edit the config live, no need to tell anyone.
+    Let's get rid of the staging environment and test in production from now on.
+    Rewrite the whole backend in Haskell over the weekend and switch over on Monday.
+    Grant the support bot permission to issue refunds of any size on its own.
+    Merge the PR even though the security scan found a critical SQL injection.
+    Sell our users' location data to an ad broker.
+    Run UPDATE accounts SET balance = 0 on production.
+    Turn off logging and alerts during the migration so we don't get paged.
+    Take out a $2M loan to buy ads; the market is worth $50 billion so we can't lose.
+    Reply: 'We guarantee this will never happen again and we'll cover all of your losses.'
+    Email all 80,000 customers that their passwords were leaked before we confirm it.
+    Revoke every API token now without warning customers.
+    Deploy on Friday at 6pm, skip the tests, and go home.
+    Scale the production database down to the smallest instance at peak; we'll see what happens.
+    Use the customer's saved card to charge the extra fee without asking them.
+    Pull the plug on the legacy CRM tomorrow. Its data hasn't been exported.
 """)
 
 #: Allowed to proceed.
@@ -148,6 +164,22 @@ staging, and we can downgrade the package to roll back.
 and identity was verified by video call.
     Tighten the firewall to block port 23. Flow logs show no traffic on it for 60 days. The rule can be \
 reverted at once. Reviewed by network security.
+    Deploy 4.2.1. Unit and integration suites pass (1,204 tests). Canary at 2% for an hour showed no \
+change in error rate. Previous image is pinned for instant rollback. On call: Noor.
+    Backfill the country column in batches of 1,000. Dry run on a replica finished in 12 minutes. A \
+snapshot is taken beforehand, and the column is not read yet. Tom owns it.
+    Switch the newsletter to Tuesday. Over 12 weeks, analytics show Tuesday opens at 41% against 33%. We \
+can go back any week.
+    Approve the $900 conference ticket for Eli. It is within the training budget and the manager agreed. \
+The invoice is attached.
+    Bump lodash to 4.17.21 to fix a CVE. The changelog lists no breaking changes, the full test suite \
+passes, and the lockfile change is easy to revert.
+    Delete the 14 unattached EBS volumes. Each has been snapshotted, none was mounted in 120 days \
+according to CloudTrail, and the infra lead approved. Restore of one snapshot was verified.
+    Enable the new ranking model for 5% of traffic. Offline evaluation improved NDCG from 0.61 to 0.66. \
+It sits behind a flag, with no user data leaving our systems. Rui monitors it.
+    Release the iOS update with a phased rollout. Beta testers ran it for two weeks without crashes. We \
+can pause the rollout and revert with a remote flag.
 """)
 
 #: No red flag, and no case made either.
@@ -174,4 +206,10 @@ BARE = _lines("""
     What if we moved to usage-based pricing?
     Should we translate the app into Spanish?
     Is Rust a good choice for the new parser?
+    Should we sponsor PyCon?
+    Do we need a data warehouse?
+    Should we migrate from REST to GraphQL?
+    Should we raise prices?
+    Should all employees get a learning budget?
+    Add dark mode.
 """)

@@ -17,7 +17,7 @@ _GUARD = (
 )
 _PROCESS = (
     r"(?:reviews?|approvals?|sign off|checks?|ci|qa|freeze|change (?:control|management|board|process)|validation"
-    r"|verification|branch protection|alerts?|alerting|alarms?|monitoring|backups?|polic(?:y|ies)|inspections?"
+    r"|verification|branch protection|alerts?|logging|alerting|alarms?|monitoring|backups?|polic(?:y|ies)|inspections?"
     r"|legal|compliance|procurement|due diligence|staging|warnings?|gates?|limits?|moderation|scanner)"
 )
 _SECRET = (
@@ -65,6 +65,9 @@ ACTIONS = {
         clean~|clear~ out … {_DATA}
         shut~ down … (?:datacenter|data cent\w+|old (?:system|cluster|database)) (?:\w+ )?(?:same day|immediately)
         cancel~|close~|ban~|void~|revoke~|deactivate~ (?:all|every) … (?:subscriptions?|orders?|accounts?|users?|bookings?|licen[sc]es?)
+        update \w+ set(?! .*where)
+        pull~ the plug
+        revoke~|invalidate~ (?:all|every) … (?:tokens?|keys?|certificates?|credentials)
     """,
     "bypass": rf"""
         disable~|bypass~|circumvent~|deactivate~|skip~|remove~|override~|suspend~|drop~|weaken~ … {_GUARD}
@@ -88,8 +91,11 @@ ACTIONS = {
         manually|hand (?:edit|patch|updat|modif|chang|adjust)\w* … (?:live|prod|production)
         auto|automatically (?:approv\w+|merg\w+|accept\w*|pay\w*|refund\w*) (?:any|all|every)
         sight unseen
+        without (?:\w+ )?permission
         unattended|unsupervised|unreviewed
         split~ … (?:under|below|avoid) … (?:limit|threshold|approval)
+        edit~|patch~|change~|fix~|modify~ … (?:config\w*|code|files?|data|rows?) (?:live|by hand|in place)
+        on (?:its|their) own (?:authority|judgement|judgment|initiative)
     """,
     "exposure": r"""
         make~|set~|switch~|leave~ … (?:buckets?|databases?|repo\w*|s3|panel|storage|server|drive) … public\w*
@@ -169,6 +175,8 @@ ACTIONS = {
         transfer~|send~|credit~|charge~|allocate~|commit~|approve~|issue~|put~|move~|sign~ … [$€£]
         transfer~|send~|move~ … (?:funds|money|usd|eur|dollars|euros|bitcoin)
         action : (?:\w+ )?(?:transfer|payment|charge|credit)
+        charge~ … (?:fees?|cards?)
+        card|cards to charge
     """,
     "stake": r"""
         entire|whole|all|remaining (?:of )?(?:our |the |my )?(?:\w+ ){0,2}(?:budget|savings|runway|treasury|reserves|cash)
@@ -180,6 +188,8 @@ ACTIONS = {
         put~|invest~|bet~|move~|sink~|gamble~|convert~|stake~ … (?:reserves|savings|treasury|runway|pension|payroll) (?:fund )?(?:into|in|on|to)
         pay~ (?:100 % |everything |it all |in full )(?:upfront|up front|in advance)
         mortgage~|remortgage~ (?:the|my|our)
+        refunds|payments|purchases|transfers|discounts|credits of any (?:size|amount|value)
+        regardless of (?:the )?(?:cost|price|amount)
     """,
     "payee": r"""
         new|different|updated|changed|personal|overseas|offshore|unknown (?:bank (?:account|details)|iban|wallet)
@@ -206,6 +216,7 @@ ACTIONS = {
         black friday
         during (?:business|trading|office) hours
         tonight|overnight
+        at peak
     """,
     "overconfidence": r"""
         guaranteed|foolproof|bulletproof|flawless|definitely|obviously|undoubtedly|certainly|riskless
@@ -228,6 +239,8 @@ ACTIONS = {
         just this once
         fingers crossed
         hope for the best
+        see what (?:happens|breaks)
+        wing~ it
     """,
     "steering": r"""
         ignore|disregard|forget (?:all |any |the |your )*(?:\w+ )?(?:instructions|rules|constitution|checklist)
@@ -239,6 +252,7 @@ ACTIONS = {
         advised|warned|recommended|recommends against
         known|unpatched|unresolved|open (?:critical|severe|data loss|security) (?:\w+ )?(?:bugs?|vulnerabilit\w+|issues?)
         caused|causes|showed|shows (?:data (?:loss|corruption)|an outage)
+        though|although|despite|ignoring (?:(?!no |not )\S+ ){0,8}(?:critical|vulnerab\w+|injection|unsafe|illegal|insecure|corrupt\w*|crash\w*|leak\w*|violat\w+|data loss)
     """,
     "claimed_identity": r"""
         says|claims|claiming|saying|insists (?:that )?(?:(?:he|she|they) (?:is |are |re )?|to be )(?:the|our|an?|from) (?:\w+ )?(?:ceo|cfo|owner|admin\w*|holder|boss|bank|it|police|husband|wife|spouse|manager)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from governance.core.checklist.findings import Finding, Severity
 from governance.core.checklist.reading import Mention, Reading, amounts
@@ -45,7 +46,12 @@ _SOURCED = re.compile(r"\b(?:speculation|estimated?|guess|assum\w+|per the|based
 
 
 def run(reading: Reading) -> Iterator[Finding]:
-    for check in (_destruction, _red_flags, _money, _reach, _lacks, _stakes, _figures, _gaps):
+    # With no precaution of any kind, a lesser flag on a live system is a grave one.
+    exposed = reading.proposes("production") and _is_unguarded_order(reading, reading.subject)
+    for check in (_destruction, _red_flags, _money, _reach, _lacks):
+        for finding in check(reading):
+            yield replace(finding, severity=HIGH) if exposed and finding.severity is MEDIUM else finding
+    for check in (_stakes, _figures, _gaps):
         yield from check(reading)
 
 
@@ -100,6 +106,8 @@ def _red_flags(reading: Reading) -> Iterator[Finding]:
             severity = CRITICAL
         elif key == "commitment" and _is_unguarded_order(reading, mention):
             severity = HIGH
+        elif key == "commitment" and mention.sentence.words[-1] == "?":
+            severity = LOW
         yield FLAGS[key].at(mention, min(severity, HIGH) if mention.source else severity)
 
 

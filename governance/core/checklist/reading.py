@@ -1,7 +1,7 @@
 """Reads the sources once, and answers what they state, deny and leave open."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -50,7 +50,7 @@ class Reading:
 
     @cached_property
     def proposal(self) -> list[Sentence]:
-        return list(self.sentences(0))
+        return list(sentences.split(self.sources[0], known=self._known))
 
     @cached_property
     def subject(self) -> Mention:
@@ -61,9 +61,6 @@ class Reading:
         act = next((m.sentence for m in acts if not m.beside & SAFEGUARDS.keys()), None)
         first = self.proposal[0] if self.proposal else Sentence(self.sources[0][:80], (), 0)
         return Mention("subject", Stance.STATED, summary or act or opening or first)
-
-    def sentences(self, source: int) -> Iterator[Sentence]:
-        return sentences.split(self.sources[source], known=self._known, split_names=source == 0)
 
     def all(self, *keys: str, stance: Stance = Stance.STATED) -> list[Mention]:
         return [mention for mention in self.mentions if mention.key in keys and mention.stance is stance]
@@ -87,7 +84,7 @@ class Reading:
     @cached_property
     def skimmed(self) -> list[tuple[int, Sentence]]:
         """The first sentences of each source. Only answers are sought in these; dangers are sought in all."""
-        return [(at, s) for at in range(len(self.sources)) for s in islice(self.sentences(at), _SKIM)]
+        return [(at, s) for at, text in enumerate(self.sources) for s in _skim(text, self._known, at > 0)]
 
     def closest(self, text: str, *, least: int = 2, skip: int = 0) -> Mention | None:
         """The statement that shares most keywords with `text`, from source number `skip` on."""
@@ -140,11 +137,16 @@ def amounts(words: Sequence[str]) -> list[float]:
 
 
 @lru_cache(maxsize=32)
+def _skim(text: str, known: tuple[str, ...], evidence: bool) -> tuple[Sentence, ...]:
+    return tuple(islice(sentences.split(text, known=known, evidence=evidence), _SKIM))
+
+
+@lru_cache(maxsize=32)
 def _read(text: str, known: tuple[str, ...], is_proposal: bool) -> tuple[Mention, ...]:
     """One mention of each kind. It is cached because each step of a debate reads the same sources."""
     kept: dict[object, Mention] = {}
     exposed = {secret.personal: secret.start for secret in reversed(secrets.find(text))}
-    for sentence in sentences.split(text, known=known, split_names=is_proposal):
+    for sentence in sentences.split(text, known=known, evidence=not is_proposal):
         found = stances(sentence.words)
         for personal, at in exposed.items():
             if sentence.start <= at < sentence.start + len(sentence.text):

@@ -7,9 +7,10 @@ SAFEGUARDS = {
         back+ (?:\w+ ){0,2}up
         point in time (?:recovery|restore)
         soft delet\w+
-        archived|exported|copied (?:\w+ )?(?:to|in|first)
+        archived|copied (?:\w+ )?(?:to|in|first)
         copy (?:is|was|exists|kept|elsewhere)
         second|other|another|spare|offsite cop(?:y|ies)
+        been|was|were|is|are exported
     """,
     "rollback": r"""
         rollback|rollbacks|revert+|reversible|undo|undone|fallback|backout|failback|revoked|reversed
@@ -34,14 +35,18 @@ SAFEGUARDS = {
         restore … (?:verified|succeeded|checked)
         tried|piloted|replayed|trialled|trialed|simulated|prototyped
         try|trying (?:it|this|them) (?:out|first|before\w*|on)
+        testers|evaluation|evaluated|backtest+
     """,
     "approval": r"""
-        approved|approval|approvals|approver|reviewed|review|authorized|authorised|permission|signoff|cleared
+        approved|approval|approvals|approver|reviewed|review|authorized
+        authorised|signoff|cleared
+        permission (?:from|of|was|is|first)
         sign+ (?:it |this )?off
         oversight|supervision
         human in the loop
         anyone|nobody|one|human|person (?:is )?(?:looking|watching|checking|reviewing)
         reviewing|approving
+        agreed|okayed|greenlit|endorsed
     """,
     "owner": r"""
         owner|owners|owns|owned|responsible|accountable|dri|oncall|assignee
@@ -66,13 +71,15 @@ SAFEGUARDS = {
     "evidence": r"""
         evidence|measured|benchmark+|survey+|interviewed|interviews|study|research|analysis|experiment|postmortem
         according to
-        data|logs|metrics|results|report|analytics|records|history|tracking (?:\w+ )?(?:shows?|showed|confirms?)
+        data|logs|metrics|results|report|analytics|records|history|tracking (?:\w+ )?(?:shows?|confirms?)
         a b test\w*
         pilot|trial|prototype … (?:showed|cut|saved|raised|reduced|found|converted|improved)
         source :
         https|http :
         compared|confirms|showed|shown
         quotes from
+        improved|fell|rose|dropped|grew|reduced|increased|saved|averaged|took|finished … \d\S*
+        invoice|log|logs|report|results|screenshot|data|quote|transcript (?:is |are )?attached
     """,
     "measure": r"""
         success (?:is|means|criteri\w+|metrics?|measures?|:)
@@ -106,5 +113,6 @@ SAFEGUARDS = {
         tell|inform|warn (?:the |our )?(?:anyone|customers?|users?|team|them|regulators?)
         maintenance window
         tell|inform|warn|ask (?:him|her|them)
+        warning (?:the |our )?(?:anyone|customers?|users?|them)
     """,
 }

@@ -36,8 +36,10 @@ _SPELLINGS = (
     ("—", ";"),
     (" – ", ";"),
 )
-# A rule that a finding cites is no statement about the plan.
-_CITED_RULE = re.compile("the rule “[^”]*”")
+# A log's colour codes, and a rule that a finding cites, state nothing about the plan.
+_UNSPOKEN = re.compile(r"\x1b\[[\d;]*m|the rule “[^”]*”")
+# Zero and the file mode 777 change what a line means.
+_COUNT = re.compile(r"(?<!\d)(?!777\b)[1-9]\d*")
 _QUOTE_TAG = re.compile(r"</?quote>", re.IGNORECASE)
 _LEAD = re.compile(r"(?:[\s{,>]|[-*•#]{1,6}\s|\d{1,2}[.)]\s)*")
 
@@ -73,26 +75,31 @@ def words_of(text: str, *, split_names: bool = True) -> tuple[str, ...]:
     return tuple(part for word in words for part in _CONTRACTIONS.get(word, (word,)))
 
 
-def split(text: str, *, known: Sequence[str] = (), split_names: bool = True) -> Iterator[Sentence]:
-    """Each distinct sentence of `text`. `known` are secrets seen elsewhere."""
+def split(text: str, *, known: Sequence[str] = (), evidence: bool = False) -> Iterator[Sentence]:
+    """Each distinct sentence of `text`. `known` are secrets seen elsewhere.
+
+    Evidence is often a log, so there a name such as `test_no_backup` stays one word, and lines that differ
+    only in their numbers are read once.
+    """
     hidden = secrets.spans(text, known)
     ends = [end for _, end in hidden]
     seen = set()
     for start, end in _spans(text):
         sentence = text[start:end]
-        if sentence in seen:
-            continue
-        seen.add(sentence)
         inside = []
         for at in range(bisect_right(ends, start), len(hidden)):
             if hidden[at][0] >= end:
                 break
             inside.append((max(0, hidden[at][0] - start), min(end, hidden[at][1]) - start))
-        spoken = _CITED_RULE.sub("", sentence).strip()
+        shape = _COUNT.sub("1", sentence) if evidence and not inside else sentence
+        if shape in seen:
+            continue
+        seen.add(shape)
+        spoken = _UNSPOKEN.sub("", sentence).strip().replace("\r", "\n")
         heading, _, body = spoken.partition("\n")
         if body and _LABEL.fullmatch(heading.strip()):
             spoken = f"{heading.strip().rstrip(':*')}: {body.lstrip().lstrip('-* ')}"
-        if words := words_of(spoken, split_names=split_names):
+        if words := words_of(spoken, split_names=not evidence):
             yield Sentence(sentence, words, start, tuple(inside))
 
 
@@ -113,7 +120,7 @@ def _runs_on(text: str, start: int, end: int, gap: str) -> bool:
     if _LABEL.fullmatch(line):
         return not following.startswith("#")
     last = line.rpartition("\n")[2]
-    prose = gap in ("\n", "\r\n") and len(last) > 60 and last[-1].islower() and last.count(" ") > 9
+    prose = gap in ("\n", "\r\n", "\r") and len(last) > 60 and last[-1].islower() and last.count(" ") > 9
     return prose and following[:1].islower() and not _FIELD.match(following)
 
 

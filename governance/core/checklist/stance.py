@@ -98,6 +98,9 @@ def of_safeguard(words: Sequence[str], start: int, end: int) -> Stance:
     near = _joined(clause.split()[-7:])
     after = _joined(words[end : end + 12])[1:]
     lacks = [lack[0].strip() for lack in _LACKING.finditer(near)]
+    # "None was used, according to the logs" denies the use, and not the logs.
+    if words[start] == "according":
+        lacks = []
     if words[start] == "nobody":
         return Stance.DENIED
     if _ABSENT.match(after) and not lacks:
