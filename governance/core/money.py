@@ -54,6 +54,11 @@ class Experience:
     dearest_usd: float | None = None
     unpriced: bool = False
 
+    def after(self, usd: float | None) -> "Experience":
+        if usd is None:
+            return Experience(self.dearest_usd, unpriced=True)
+        return Experience(max(usd, self.dearest_usd or 0.0))
+
 
 def hold_for(quote: Quote, experience: Experience) -> Hold:
     if quote.worst_usd is not None:
@@ -140,7 +145,7 @@ class CostGuard:
 
     def reserve(self, quote: Quote, *, overrun: bool = False) -> _Reservation | None:
         with self._lock:
-            hold = hold_for(quote, self._experience.get(quote.model, Experience()))
+            hold = hold_for(quote, self._experience.setdefault(quote.model, Experience()))
             if math.isfinite(self.hard_limit_usd) and not overrun:
                 limit = Limit(
                     "the hard limit", self.hard_limit_usd, self.total_cost, self._held(), self._chosen
@@ -156,9 +161,7 @@ class CostGuard:
         with self._lock:
             self._open.remove(reservation)
             if finished:
-                dearest = self._experience.get(reservation.model, Experience()).dearest_usd
-                dearest = dearest if usd is None else max(usd, dearest or 0.0)
-                self._experience[reservation.model] = Experience(dearest, unpriced=usd is None)
+                self._experience[reservation.model] = self._experience[reservation.model].after(usd)
             usd = reservation.hold.usd if usd is None else usd
             self.unpriced_calls += usd is None
             before = self.total_cost

@@ -28,23 +28,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Backend",
-            fields=[
-                ("id", models.BigAutoField(primary_key=True, serialize=False)),
-                ("name", models.CharField(max_length=60, unique=True)),
-                ("adapter", models.CharField(max_length=60)),
-                ("model", models.TextField(default="")),
-                ("base_url", models.TextField(default="")),
-                ("is_default", models.BooleanField(default=False)),
-                ("context_limit", models.PositiveIntegerField(null=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Executor",
             fields=[
                 ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
                 ("durable", models.BooleanField()),
                 ("seen_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reservation",
+            fields=[
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("executor", models.CharField(max_length=32)),
+                ("run", models.CharField(max_length=32)),
+                ("agent", models.TextField()),
+                ("usd", models.FloatField()),
+                ("first", models.BooleanField()),
             ],
         ),
         migrations.CreateModel(
@@ -80,6 +79,63 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Backend",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=60, unique=True)),
+                ("adapter", models.CharField(max_length=60)),
+                ("model", models.TextField(default="")),
+                ("base_url", models.TextField(default="")),
+                ("is_default", models.BooleanField(default=False)),
+                ("key_variable", models.TextField(default="")),
+                ("sealed_key", models.TextField(default="")),
+                ("price_in", models.FloatField(null=True)),
+                ("price_out", models.FloatField(null=True)),
+                ("max_tokens", models.PositiveIntegerField(null=True)),
+                ("context_limit", models.PositiveIntegerField(null=True)),
+                ("limit_was_told", models.BooleanField(default=False)),
+                ("timeout", models.FloatField(null=True)),
+                ("concurrency", models.PositiveIntegerField(null=True)),
+                ("tested_at", models.DateTimeField(null=True)),
+                ("works", models.BooleanField(null=True)),
+                ("test_result", models.TextField(default="")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("is_default", True)),
+                        fields=("is_default",),
+                        name="one_default_backend",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Budget",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                (
+                    "per",
+                    models.CharField(
+                        choices=[
+                            ("run", "Each run"),
+                            ("day", "Each day"),
+                            ("month", "Each month"),
+                            ("total", "In total"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                ("agent", models.TextField(default="")),
+                ("hard_usd", models.FloatField()),
+                ("soft_usd", models.FloatField(null=True)),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("per", "agent"), name="one_budget_a_scope")],
+            },
+        ),
+        migrations.CreateModel(
             name="Entry",
             fields=[
                 ("seq", models.BigIntegerField(primary_key=True, serialize=False)),
@@ -103,6 +159,21 @@ class Migration(migrations.Migration):
                     models.Index(fields=["run", "seq"], name="entry_by_run"),
                     models.Index(fields=["subject", "seq"], name="entry_by_subject"),
                     models.Index(fields=["verdict", "seq"], name="entry_by_verdict"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReportedCost",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("backend", models.TextField()),
+                ("model", models.TextField()),
+                ("dearest_usd", models.FloatField(null=True)),
+                ("unpriced", models.BooleanField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("backend", "model"), name="one_cost_a_model")
                 ],
             },
         ),
@@ -163,6 +234,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Spend",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("period", models.CharField(max_length=40)),
+                ("agent", models.TextField()),
+                ("usd", models.FloatField()),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("period", "agent"), name="one_sum_a_period")],
+            },
         ),
         migrations.CreateModel(
             name="Call",

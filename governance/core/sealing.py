@@ -1,0 +1,29 @@
+"""Encrypts providers' keys, so that a copy of the database alone does not give them away."""
+
+from base64 import urlsafe_b64encode
+from typing import TYPE_CHECKING
+
+from governance.core import home
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
+
+
+def seal(secret: str) -> str:
+    return _cipher().encrypt(secret.encode()).decode()
+
+
+def unseal(sealed: str) -> str | None:
+    """None if it was sealed with another data folder's secret."""
+    from cryptography.fernet import InvalidToken
+
+    try:
+        return _cipher().decrypt(sealed).decode()
+    except InvalidToken:
+        return None
+
+
+def _cipher() -> "Fernet":
+    from cryptography.fernet import Fernet  # Most commands never need it.
+
+    return Fernet(urlsafe_b64encode(home.secret("backends")))

@@ -1,0 +1,225 @@
+"""Backends in Settings."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from governance import backend_settings, backends, budgets
+from governance.backend_settings import Settings
+from governance.core.errors import InvalidInput
+from governance.core.roles import Ability
+from governance.llm import prices, registry
+from governance.llm.service import DEFAULT_TIMEOUT
+from governance.models.backends import Backend
+from governance.views.base import Visit, errors_on, go_to, status_of
+
+_LIST = "/settings/backends/"
+
+
+@dataclass(frozen=True)
+class Kind:
+    adapter: str
+    label: str
+    about: str = "An adapter from a package that is installed here."
+    model_help: str = "Passed to the adapter."
+
+
+_KINDS = [
+    Kind(
+        "anthropic",
+        "Anthropic",
+        "Claude, billed to your API key.",
+        "Prices are known for the suggested ones.",
+    ),
+    Kind(
+        "ollama",
+        "Ollama",
+        "Open models on your own machine. Free and private.",
+        "As ollama list names it. Very small models judge poorly.",
+    ),
+    Kind(
+        "openai",
+        "OpenAI-compatible",
+        "OpenAI, vLLM, llama.cpp, LM Studio or a gateway.",
+        "As the server names it.",
+    ),
+    Kind(
+        "claude",
+        "Claude CLI",
+        "Your own subscription, through the claude program.",
+        "Such as sonnet or opus.",
+    ),
+]
+
+
+def _kind(adapter: str) -> Kind:
+    return next((kind for kind in _KINDS if kind.adapter == adapter), Kind(adapter, adapter))
+
+
+class BackendForm(forms.Form):
+    """Has only the fields that the backend's adapter takes, with the adapter's defaults as placeholders."""
+
+    name = forms.CharField(help_text="How agents and the trail refer to it.")
+    model = forms.CharField(required=False, widget=forms.TextInput({"list": "models", "autocomplete": "off"}))
+    base_url = forms.CharField(label="Address", required=False)
+    key = forms.CharField(
+        required=False, widget=forms.PasswordInput({"autocomplete": "new-password", "hx-preserve": "true"})
+    )
+    forget_key = forms.BooleanField(label="Remove the key", required=False)
+    price_in = forms.FloatField(label="Input price", required=False, help_text="USD for a million tokens.")
+    price_out = forms.FloatField(label="Output price", required=False, help_text="0 for both if it is free.")
+    max_tokens = forms.IntegerField(label="Output room", required=False, help_text="Tokens in each reply.")
+    context_limit = forms.IntegerField(required=False, help_text="Tokens. A test asks the service.")
+    timeout = forms.FloatField(required=False, help_text="The longest silence, in seconds.")
+    concurrency = forms.IntegerField(required=False, help_text="Calls at once, in each process.")
+    default = forms.BooleanField(
+        label="Use it for every agent that has no backend of its own", required=False
+    )
+
+    def __init__(self, data: Any, backend: Backend) -> None:
+        kept = {name: getattr(backend, name) for name in Settings.model_fields.keys() - {"key"}}
+        first = not backend.id and backends.default().is_offline
+        super().__init__(data, initial=kept | {"name": backend.name, "default": first})
+        adapter = registry.find(backend.adapter)
+        price = backends.price_of(backend) if backend.price_in is None else None
+        placeholders = {
+            "model": getattr(adapter, "default_model", ""),
+            "base_url": getattr(adapter, "default_url", ""),
+            "price_in": f"{price.input:g}" if price else "",
+            "price_out": f"{price.output:g}" if price else "",
+            "max_tokens": getattr(adapter, "default_max_tokens", adapter.max_tokens),
+            "timeout": f"{DEFAULT_TIMEOUT:g}",
+            "concurrency": backends.DEFAULT_CONCURRENCY.get(backend.adapter, "No limit"),
+        }
+        for name, placeholder in placeholders.items():
+            self.fields[name].widget.attrs["placeholder"] = placeholder
+        self.fields["model"].help_text = _kind(backend.adapter).model_help
+        self.fields["base_url"].help_text = "Ends in /v1." if backend.adapter == "openai" else ""
+        self.fields["key"].help_text = _key_help(backend)
+        absent = {
+            "name": backend.id,
+            "default": backend.id,
+            "base_url": not registry.takes(adapter, "base_url"),
+            "key": not registry.takes(adapter, "api_key"),
+            "forget_key": not (backend.sealed_key or backend.key_variable),
+        }
+        self.fields = {name: field for name, field in self.fields.items() if not absent.get(name)}
+
+    @property
+    def limits_in_view(self) -> bool:
+        return any(self[name].value() for name in ("max_tokens", "context_limit", "timeout", "concurrency"))
+
+    def settings(self) -> Settings:
+        given = {name: value for name, value in self.cleaned_data.items() if name in Settings.model_fields}
+        if not (given.get("key") or self.cleaned_data.get("forget_key")):
+            given.pop("key", None)
+        return Settings(**given)
+
+
+def _key_help(backend: Backend) -> str:
+    if backend.sealed_key:
+        return "A key is stored. Leave this empty to keep it."
+    if backend.key_variable:
+        return f"Read from {backend.key_variable}. A key that is typed here takes its place."
+    stored = "Stored encrypted, and never shown again."
+    if backend.adapter not in backends.PROVIDERS:
+        return f"Only if the server asks for one. {stored}"
+    variable = backends.PROVIDERS[backend.adapter][1]
+    found = "is set" if os.environ.get(variable) else "is not set"
+    return f"{stored} Left empty, the provider's own address gets {variable}, which {found} on this server."
+
+
+def index(request: Visit) -> HttpResponse:
+    rows = [
+        {
+            "backend": it,
+            "kind": _kind(it.adapter),
+            "price": backends.price_of(it),
+            "variable": backends.key_variable(it),
+        }
+        for it in backend_settings.listed(by=request.actor)
+    ]
+    context = {
+        "rows": rows,
+        "kinds": [_kind(adapter) for adapter in backend_settings.adapters()],
+        "manages": request.actor.may(Ability.ADMINISTER),
+        "offer_budget": budgets.should_offer(),
+        "unpriced": budgets.unpriced_backends(),
+    }
+    return render(request, "governance/backends/index.html", context)
+
+
+def add(request: Visit) -> HttpResponse:
+    request.actor.require(Ability.ADMINISTER)
+    adapter = registry.canonical(request.GET.get("adapter", "anthropic"))
+    if adapter == registry.OFFLINE:
+        raise InvalidInput("Every workspace has the offline reviewer already.")
+    taken = Backend.objects.filter(name=adapter).exists()
+    draft = Backend(name="" if taken else adapter, adapter=adapter)
+    form = BackendForm(request.POST or None, draft)
+    if form.is_valid():
+        with errors_on(form):
+            name, default = form.cleaned_data["name"], form.cleaned_data["default"]
+            backend_settings.add(name, adapter, form.settings(), default=default, by=request.actor)
+            return _saved(request, name)
+    return _form_page(request, form, draft)
+
+
+def edit(request: Visit, name: str) -> HttpResponse:
+    request.actor.require(Ability.ADMINISTER)
+    backend = backend_settings.get(name, by=request.actor)
+    form = BackendForm(request.POST or None, backend)
+    if form.is_valid():
+        with errors_on(form):
+            backend_settings.change(name, form.settings(), by=request.actor)
+            return _saved(request, name)
+    return _form_page(request, form, backend)
+
+
+def _form_page(request: Visit, form: BackendForm, backend: Backend) -> HttpResponse:
+    suggested = prices.ANTHROPIC if backend.adapter == "anthropic" else ()
+    context = {"form": form, "backend": backend, "kind": _kind(backend.adapter), "suggested": suggested}
+    return render(request, "governance/backends/form.html", context, status=status_of(form))
+
+
+def _saved(request: Visit, name: str) -> HttpResponse:
+    if "test" in request.POST:
+        backend_settings.test(name, by=request.actor)
+    messages.success(request, f"Saved {name}.")
+    return go_to(request, _LIST)
+
+
+@require_POST
+def test(request: Visit, name: str) -> HttpResponse:
+    backend_settings.test(name, by=request.actor)
+    return go_to(request, _LIST)
+
+
+@require_POST
+def make_default(request: Visit, name: str) -> HttpResponse:
+    backend_settings.make_default(name, by=request.actor)
+    return go_to(request, _LIST)
+
+
+@require_POST
+def remove(request: Visit, name: str) -> HttpResponse:
+    backend_settings.remove(name, by=request.actor)
+    messages.success(request, f"Removed {name}.")
+    return go_to(request, _LIST)
+
+
+urlpatterns = [
+    path("settings/backends/", index, name="backends"),
+    path("settings/backends/new/", add, name="backend-add"),
+    path("settings/backends/<str:name>/edit/", edit, name="backend-edit"),
+    path("settings/backends/<str:name>/test/", test, name="backend-test"),
+    path("settings/backends/<str:name>/default/", make_default, name="backend-default"),
+    path("settings/backends/<str:name>/remove/", remove, name="backend-remove"),
+]
