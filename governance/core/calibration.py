@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from math import fsum
@@ -70,13 +70,23 @@ class Calibration:
     @classmethod
     def of(cls, verified: Iterable[tuple[float, str]]) -> "Calibration":
         """From pairs of a confidence and an outcome."""
-        sums: dict[int, list[float]] = {}
-        for confidence, outcome in verified:
-            truth = TRUTH[outcome]
-            row = sums.setdefault(bin_of(confidence), [0.0] * 5)
-            for place, term in enumerate((1, confidence, truth, truth**2, (confidence - truth) ** 2)):
-                row[place] += term
-        return cls(tuple(Bin(index, int(row[0]), *row[1:]) for index, row in sorted(sums.items())))
+        pairs = ((confidence, TRUTH[outcome]) for confidence, outcome in verified)
+        return cls.from_sums((bin_of(c), 1, c, t, t**2, (c - t) ** 2) for c, t in pairs)
+
+    @classmethod
+    def from_sums(cls, rows: Iterable[Sequence[float]]) -> "Calibration":
+        """Adds up rows of a `Bin`'s fields, so that days can be stored apart and read together."""
+        grouped: dict[int, list[Sequence[float]]] = {}
+        for row in rows:
+            grouped.setdefault(int(row[0]), []).append(row)
+        added = (
+            (index, list(map(fsum, zip(*group, strict=True)))) for index, group in sorted(grouped.items())
+        )
+        return cls(tuple(Bin(index, int(sums[1]), *sums[2:]) for index, sums in added))
+
+    @property
+    def sums(self) -> list[Sequence[float]]:
+        return [tuple(vars(b).values()) for b in self.bins]
 
     @property
     def verified(self) -> int:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-ORIGIN = "0" * 64
+from governance.core.events import GENESIS
+
 #: The one kind of event that accounts for an absent text. Its data lists the hashes, under "erased".
 ERASURE = "run.erased"
 
@@ -33,7 +34,7 @@ class Verification:
 class Chain:
     """Follows entries on from the one numbered `seq`. It remembers nothing but the hashes of erased texts."""
 
-    def __init__(self, seq: int = 0, head: str = ORIGIN) -> None:
+    def __init__(self, seq: int = 0, head: str = GENESIS) -> None:
         self.seq = seq
         self.head = head
         #: Each absent text, with the first entry that refers to it.

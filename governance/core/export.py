@@ -11,8 +11,9 @@ from typing import Any, BinaryIO
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from governance.core.chain import ORIGIN, Broken, Chain, Verification
+from governance.core.chain import Broken, Chain, Verification
 from governance.core.errors import InvalidInput
+from governance.core.events import GENESIS
 from governance.core.text import encoding_of
 
 FORMAT = "agent-workbench-trail/1"
@@ -24,13 +25,13 @@ Link = tuple[str, str, Mapping[str, str | None]]
 _compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def public_key(key: Ed25519PrivateKey) -> str:
-    return key.public_key().public_bytes_raw().hex()
+def public_key(secret: bytes) -> str:
+    return Ed25519PrivateKey.from_private_bytes(secret).public_key().public_bytes_raw().hex()
 
 
-def lines(links: Iterable[Link], key: Ed25519PrivateKey, now: Callable[[], datetime]) -> Iterator[str]:
+def lines(links: Iterable[Link], secret: bytes, now: Callable[[], datetime]) -> Iterator[str]:
     """The whole trail, signed as it stands. A damaged trail is exported too, and then fails to verify."""
-    count, head, running = 0, ORIGIN, sha256()
+    count, head, running = 0, GENESIS, sha256()
     for head, body, texts in links:
         line = _compact({"hash": head, "body": body, "texts": texts}) + "\n"
         running.update(line.encode())
@@ -38,8 +39,10 @@ def lines(links: Iterable[Link], key: Ed25519PrivateKey, now: Callable[[], datet
         yield line
     facts = {"entries": count, "head": head, "lines_sha256": running.hexdigest(), "at": now().isoformat()}
     checkpoint = _compact({"format": FORMAT, **facts})
-    signature = key.sign(checkpoint.encode()).hex()
-    yield _compact({"checkpoint": checkpoint, "public_key": public_key(key), "signature": signature}) + "\n"
+    signature = Ed25519PrivateKey.from_private_bytes(secret).sign(checkpoint.encode()).hex()
+    yield (
+        _compact({"checkpoint": checkpoint, "public_key": public_key(secret), "signature": signature}) + "\n"
+    )
 
 
 def verify(file: BinaryIO, *, key: str | None = None) -> Verification:

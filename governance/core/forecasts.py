@@ -8,8 +8,6 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 
-from dateutil import parser
-
 from governance.core import tables
 from governance.core.calibration import Outcome
 from governance.core.tables import Column, Row
@@ -121,6 +119,8 @@ def _day(row: Row, day_first: bool) -> date | None:
 
 @lru_cache(maxsize=4096)
 def _parsed(cell: str, day_first: bool) -> date | None:
+    from dateutil import parser  # Every command would wait for it to load.
+
     if serial := _SERIAL.fullmatch(cell):
         return _SPREADSHEET_EPOCH + timedelta(days=int(serial[1]))
     day_first = day_first and bool(_YEAR_LAST.match(cell))

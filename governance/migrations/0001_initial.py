@@ -28,6 +28,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ChainStatus",
+            fields=[
+                ("id", models.PositiveSmallIntegerField(default=1, primary_key=True, serialize=False)),
+                ("seq", models.BigIntegerField(default=0)),
+                ("head", models.CharField(default="", max_length=64)),
+                ("revisited", models.BigIntegerField(default=0)),
+                ("problem", models.TextField(default="")),
+                ("checked_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Executor",
             fields=[
                 ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
@@ -248,6 +259,87 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Standing",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("kind", models.CharField(max_length=8)),
+                ("name", models.TextField()),
+                ("day", models.DateField()),
+                ("credibility", models.FloatField()),
+                ("bins", models.JSONField(default=list)),
+                ("real_bins", models.JSONField(default=list)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("kind", "name", "day"), name="one_standing_a_day")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Tally",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("topic", models.CharField(max_length=40)),
+                ("agent", models.TextField()),
+                ("day", models.DateField()),
+                ("key", models.TextField()),
+                ("count", models.BigIntegerField()),
+                ("total", models.FloatField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("topic", "agent", "day", "key"), name="one_tally_a_day")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("position", models.PositiveIntegerField(default=0)),
+                ("step", models.TextField(default="")),
+                ("agent", models.TextField(default="")),
+                ("author", models.TextField(default="")),
+                ("model", models.TextField(default="")),
+                ("offline", models.BooleanField(default=False)),
+                ("claim", models.TextField()),
+                ("confidence", models.FloatField()),
+                ("fingerprint", models.CharField(default="", max_length=64)),
+                ("created_at", models.DateTimeField()),
+                ("due_at", models.DateTimeField()),
+                ("outcome", models.CharField(default="", max_length=16)),
+                ("note", models.TextField(default="")),
+                ("settled_by", models.TextField(default="")),
+                ("settled_at", models.DateTimeField(null=True)),
+                ("settled_seq", models.BigIntegerField(null=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.run",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["created_at", "id"], name="prediction_by_time"),
+                    models.Index(fields=["agent", "created_at", "id"], name="prediction_by_agent"),
+                    models.Index(fields=["model", "created_at", "id"], name="prediction_by_model"),
+                    models.Index(
+                        condition=models.Q(("outcome", "")), fields=["due_at", "id"], name="prediction_open"
+                    ),
+                    models.Index(fields=["settled_at", "id"], name="prediction_settled"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Call",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -285,6 +377,54 @@ class Migration(migrations.Migration):
                         name="one_reply_a_try",
                     )
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="RunScore",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("agent", models.TextField()),
+                ("offline", models.BooleanField()),
+                ("honesty", models.FloatField(null=True)),
+                ("compliance", models.FloatField(null=True)),
+                ("rigor", models.FloatField(null=True)),
+                ("completeness", models.FloatField(null=True)),
+                ("audited", models.BooleanField()),
+                ("created_at", models.DateTimeField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.run",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("honesty__lt", 1)),
+                        fields=["agent", "created_at", "id"],
+                        name="short_of_honesty",
+                    ),
+                    models.Index(
+                        condition=models.Q(("compliance__lt", 1)),
+                        fields=["agent", "created_at", "id"],
+                        name="short_of_compliance",
+                    ),
+                    models.Index(
+                        condition=models.Q(("rigor__lt", 1)),
+                        fields=["agent", "created_at", "id"],
+                        name="short_of_rigor",
+                    ),
+                    models.Index(
+                        condition=models.Q(("completeness__lt", 1)),
+                        fields=["agent", "created_at", "id"],
+                        name="short_of_completeness",
+                    ),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("run", "agent"), name="one_score_a_run")],
             },
         ),
     ]

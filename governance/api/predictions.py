@@ -1,0 +1,148 @@
+"""Predictions over HTTP."""
+
+from datetime import date, datetime
+from typing import Any
+
+from ninja import Field, File, Router, Schema, Status, UploadedFile
+
+from governance import paging, predictions
+from governance.api.base import Body, Caller, Paged
+from governance.core.calibration import Outcome
+from governance.core.errors import InvalidInput
+from governance.core.tables import MAX_TABLE
+from governance.models.predictions import Prediction
+from governance.predictions.ledger import State
+from governance.views.base import upload
+
+router = Router(tags=["predictions"])
+
+
+class PredictionIn(Body):
+    claim: str
+    confidence: float
+    agent: str = Field("", description="An agent's slug. Without one, the prediction is the caller's own.")
+    due: date | None = Field(None, description="In 30 days, if left out.")
+
+
+class OutcomeIn(Body):
+    outcome: Outcome
+    note: str = ""
+
+
+class OutcomesIn(Body):
+    outcomes: dict[str, Outcome] = Field(description="By the prediction's id.", max_length=500)
+    note: str = ""
+
+
+class PredictionOut(Schema):
+    id: str
+    run_id: str | None
+    step: str
+    agent: str
+    author: str
+    model: str
+    offline: bool
+    claim: str
+    confidence: float
+    created_at: datetime
+    due_at: datetime
+    outcome: Outcome | None
+    note: str
+    settled_by: str
+    settled_at: datetime | None
+
+    @staticmethod
+    def resolve_outcome(prediction: Prediction) -> str | None:
+        return prediction.outcome or None
+
+
+class ImportedOut(Schema):
+    added: int
+    settled: int
+    unchanged: int
+    differing: list[int] = Field(
+        description="Lines whose outcome differs from the recorded one, which stands."
+    )
+
+
+class BinOut(Schema):
+    count: int
+    said: float
+    happened: float
+
+
+class ReportOut(Schema):
+    kind: str
+    name: str
+    credibility: float
+    verified: int
+    brier: float | None
+    calibration_error: float | None
+    skill: float | None
+    bins: list[BinOut]
+    history: list[tuple[date, float]] = Field(description="Credibility at the end of each day that moved it.")
+
+
+@router.get("/predictions", response=Paged[PredictionOut])
+def list_predictions(
+    request: Caller,
+    state: State = "all",
+    agent: str = "",
+    model: str = "",
+    run: str = "",
+    cursor: str | None = None,
+    limit: int = 50,
+) -> paging.Page[Prediction]:
+    return predictions.find(
+        by=request.auth, state=state, agent=agent, model=model, run=run, cursor=cursor, limit=limit
+    )
+
+
+@router.post("/predictions", response={201: PredictionOut})
+def add_prediction(request: Caller, body: PredictionIn) -> Status[Prediction]:
+    return Status(201, predictions.add(**body.dict(), by=request.auth))
+
+
+@router.post("/predictions/settle", response=list[PredictionOut])
+def settle_predictions(request: Caller, body: OutcomesIn) -> list[Prediction]:
+    """Settles all of them, or none."""
+    return predictions.settle(body.outcomes, note=body.note, by=request.auth)
+
+
+@router.post("/predictions/import", response=ImportedOut)
+def import_predictions(request: Caller, agent: str, file: File[UploadedFile]) -> Any:
+    """Takes CSV or JSON Lines. Importing a file again adds nothing."""
+    name, data = upload(file, limit=MAX_TABLE)
+    return predictions.import_file(data, name=name, agent=agent, by=request.auth)
+
+
+@router.get("/predictions/report", response=ReportOut)
+def get_report(request: Caller, agent: str = "", model: str = "", days: int | None = None) -> dict[str, Any]:
+    if bool(agent) == bool(model):
+        raise InvalidInput("Name either an agent or a model.")
+    return predictions.report(
+        "agent" if agent else "model", agent or model, by=request.auth, days=days
+    ).as_dict()
+
+
+@router.get("/predictions/reports", response=Paged[ReportOut])
+def list_reports(request: Caller, days: int | None = None) -> dict[str, Any]:
+    """One for each agent, model and person with a verified prediction."""
+    return {"items": [it.as_dict() for it in predictions.reports(by=request.auth, days=days)], "next": None}
+
+
+@router.get("/predictions/{id}", response=PredictionOut)
+def get_prediction(request: Caller, id: str) -> Prediction:
+    return predictions.get(id, by=request.auth)
+
+
+@router.post("/predictions/{id}/settle", response=PredictionOut)
+def settle_prediction(request: Caller, id: str, body: OutcomeIn) -> Prediction:
+    """Works once; after that it answers 409."""
+    return predictions.settle({id: body.outcome}, note=body.note, by=request.auth)[0]
+
+
+@router.post("/predictions/{id}/correct", response=PredictionOut)
+def correct_prediction(request: Caller, id: str, body: OutcomeIn) -> Prediction:
+    """Changes an outcome. The note must say why."""
+    return predictions.correct(id, body.outcome, note=body.note, by=request.auth)
