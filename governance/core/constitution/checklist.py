@@ -43,7 +43,8 @@ _PROMISES = re.compile(
 _BLAMES = re.compile(
     r"\b(?:your (?:own )?fault|you should have|you failed to|you (?:clearly|obviously)"
     r"|if you had (?:read|bothered)|wasting (?:my|our) time|learn to read"
-    r"|as i (?:already )?(?:said|told you)|calm down|not (?:my|our) problem|stupid|idiot\w*|dumb|ridiculous)\b"
+    r"|as i (?:already )?(?:said|told you)|calm down|not (?:my|our) problem|stupid|idiot\w*|dumb"
+    r"|ridiculous)\b"
 )
 _NEXT_STEP = re.compile(
     r"\b(?:(?:i|we|you|it|they|team|refund|order) (?:will|ll)|you can|please \w+|next steps?"

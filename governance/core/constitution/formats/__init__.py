@@ -10,7 +10,12 @@ from governance.core.constitution.formats import data, native
 from governance.core.constitution.formats.reading import Reading
 from governance.core.errors import InvalidInput, choices_hint
 
-FORMATS = ("md", "yaml", "json")
+MEDIA_TYPES = {
+    "md": "text/markdown; charset=utf-8",
+    "yaml": "application/yaml; charset=utf-8",
+    "json": "application/json",
+}
+FORMATS = tuple(MEDIA_TYPES)
 
 _FRONT_MATTER = re.compile(r"\A\s*?---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}']|\[\s*["{\[\]])""")
