@@ -1,5 +1,6 @@
 """Reviews: audits of a text against a constitution, recorded in a run and counted in the score."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -69,7 +70,8 @@ def start(
     trial: Constitution | None = None,
 ) -> StoredReview:
     """Reviews a text in a run of its own. `trial` stands in for the published version, and is not saved."""
-    by.require(Ability.EDIT)
+    if trial or backend or not by.may(Ability.PROPOSE):
+        by.require(Ability.EDIT)
     stored = constitutions.named(name)
     published = stored.published
     rules = trial.model_copy(update={"name": stored.name}) if trial else published
@@ -77,9 +79,15 @@ def start(
     check_input(content, context)
     chosen = backends.named(backend) if backend else backends.default()
     with db.write():
-        review = StoredReview(id=db.new_id(), backend=chosen.name)
+        review = StoredReview(id=db.new_id(), backend=chosen.name, agent=by.agent)
         review.run = runs.create(
-            "review", title=content, by=by, url=review.url, subject=stored.subject, id=review.id
+            "review",
+            title=content,
+            by=by,
+            url=review.url,
+            subject=stored.subject,
+            agent=by.agent,
+            id=review.id,
         )
         _open(review, auditor, content, context)
         runs.start(review.run)
@@ -117,8 +125,17 @@ def of(run: Run, step: str = "review") -> Review | None:
     return result(review) if review else None
 
 
+def by_run(run_ids: Iterable[str], step: str = "review") -> dict[str, StoredReview]:
+    """Each has its `verdict`, `score` and `url`; `result` gives the whole Review."""
+    return {it.run_id: it for it in StoredReview.objects.filter(run_id__in=list(run_ids), step=step)}
+
+
 def get(review_id: str, *, by: Actor) -> StoredReview:
-    if review := listed(by=by).filter(id=check(review_id, name="The id")).first():
+    """An agent's token sees only the reviews that it asked for."""
+    found = StoredReview.objects.select_related("run").filter(id=check(review_id, name="The id"))
+    if not by.may(Ability.READ):
+        found = found.filter(run__kind="review", run__actor_id=by.id)
+    if review := found.first():
         return review
     raise NotFound(f"There is no review {review_id}.")
 
