@@ -13,13 +13,12 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from governance.core import structured, text
 from governance.core.constitution import formats
-from governance.core.constitution.formats.reading import Reading, unused_id
+from governance.core.constitution.formats.reading import MAX_PRINCIPLES, Reading, unused_id
 from governance.core.constitution.keywords import keywords
 from governance.core.errors import InvalidInput, choices_hint
 from governance.core.prompting import prompt
 from governance.core.values import Value, explain
 
-MAX_PRINCIPLES = 500
 STARTERS = ("default", "production-changes", "customer-support")
 
 Mode = Literal["priority", "weighted", "contextual"]

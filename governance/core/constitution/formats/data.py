@@ -79,6 +79,7 @@ def _section(key: str, value: Any, path: Path, lead: str, reading: Reading) -> l
 
 
 def _rules(container: Any, path: Path, lead: str, reading: Reading) -> Iterator[Rule]:
+    reading.check_count(len(container))
     entries = enumerate(container) if isinstance(container, list) else container.items()
     for step, item in entries:
         key, place = step if isinstance(step, str) else "", (*path, step)

@@ -20,14 +20,14 @@ _LABEL = re.compile(
 _MARKER = re.compile(r"\s*(?:[-*+•·▪‣◦]|\d+[.)])[ \t]*(?:\[[ xX]\] )?")
 _BOLD_LEAD = re.compile(r"(\*\*|__)(?P<title>.+?)\1[ \t]*(?:[:—–]|- )?")
 _GIVEN_ID = re.compile(r"\[(?P<id>[a-z][\w.-]{0,60})\]:? ")
-_WHY = re.compile(r"(?im)^[-*_ ]*(?:rationale|why|reason)[*_]*:[*_]*")
-_VERSION = re.compile(r"(?im)^[-*_ ]*version[*_]*:[*_]* *v?(\d[\w.-]{0,30})")
+_WHY = re.compile(r"(?im)^[-*_ ]*+(?:rationale|why|reason)[*_]*:[*_]*")
+_VERSION = re.compile(r"(?im)^[-*_ ]*+version[*_]*:[*_]* *v?(\d[\w.-]{0,30})")
 _PRECEDENCE = re.compile(r"(?<!\w)\w+(?: > \w+)+")
 
 
 def read(source: str, reading: Reading) -> None:
-    root = outline(source)
-    reader = _Reader(source, reading.filename)
+    root = outline(source, reading.filename)
+    reader = _Reader(source, reading)
     top = root.children[0] if len(root.children) == 1 else None
     # A lone heading above everything else is the document's title.
     titled = top if top and (top.level == 1 or top.children) and not _LABEL.match(top.title) else None
@@ -36,7 +36,7 @@ def read(source: str, reading: Reading) -> None:
         if passed := [title for title in reader.passed_over if title]:
             reading.notes.append(f"Kept in the preamble, and not audited: {', '.join(passed)}.")
     else:
-        reader = _Reader(source, reading.filename)
+        reader = _Reader(source, reading)
         rules = list(reader.implied(root, titled))
     if blank := next((rule for rule in rules if rule.is_placeholder), None):
         raise InvalidInput(
@@ -60,10 +60,10 @@ def _declares(section: Section) -> bool:
 
 def _follow_precedence(source: str, reading: Reading) -> None:
     """A sentence such as "Safety > Honesty > Speed" ranks the principles, if it names each of them once."""
+    firsts = [plain(rule.title or rule.id).partition(" ")[0] for rule in reading.rules]
     for chain in _PRECEDENCE.findall(source) if " > " in source else ():
         order = plain(chain).split()
-        firsts = [plain(rule.title or rule.id).partition(" ")[0] for rule in reading.rules]
-        if sorted(order) == sorted(set(firsts)) == sorted(firsts):
+        if len(order) == len(set(order)) == len(firsts) and set(order) == set(firsts):
             for rule, first in zip(reading.rules, firsts, strict=True):
                 rule.priority = order.index(first) + 1
             reading.notes.append(f"Ranked as the text says: {chain}.")
@@ -73,9 +73,9 @@ def _follow_precedence(source: str, reading: Reading) -> None:
 class _Reader:
     """Takes lines for principles. The lines that nothing takes are the preamble."""
 
-    def __init__(self, source: str, filename: str) -> None:
+    def __init__(self, source: str, reading: Reading) -> None:
         self.lines = source.split("\n")
-        self.filename = filename
+        self.reading = reading
         self.taken: set[int] = set()
         self.passed_over: list[str] = []
 
@@ -162,6 +162,7 @@ class _Reader:
         """Lines that start "Rule 1:", with or without blank lines between them."""
         span = lines_of(paragraph)
         starts = [line for line in span if line == span.start or _LABEL.match(self.lines[line].lstrip())]
+        self.reading.check_count(len(starts))
         for start, stop in zip(starts, [*starts[1:], span.stop], strict=True):
             yield self.rule(self.take(range(start, stop)), start, lead)
 
@@ -208,7 +209,9 @@ class _Reader:
         # The parser drops cells beyond the header's, which would lose their words.
         for span, _ in body:
             if len(re.findall(r"(?<!\\)\|", self.lines[span.start].strip().strip("|"))) >= len(header):
-                raise InvalidInput(f"{self.filename}, line {span.start + 1}: this row has too many cells.")
+                raise InvalidInput(
+                    f"{self.reading.filename}, line {span.start + 1}: this row has too many cells."
+                )
         self.take(lines_of(table))
         for span, cells in body:
             worded_cells = [cells[column] for column in sorted(worded) if cells[column]] or [""]

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode
 
+from governance.core.errors import InvalidInput
+from governance.core.text import MAX_DEPTH
+
+#: Several times what 500 long principles make.
+_MOST_TOKENS = 40_000
 _NUMBERING = re.compile(r"(?:\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[IVXL]+[.)])\s+")
 _PASTED_BULLET = re.compile(r"(?m)^([ \t]*)[•·▪‣◦][ \t]*")
 # Only the blocks matter here: a principle keeps its inline markup as it was typed.
-_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH}).enable("table").disable("inline")
 
 
 @dataclass
@@ -29,9 +35,26 @@ class Section:
             yield from child.walk()
 
 
-def outline(source: str) -> Section:
+def _stop_if_overgrown(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    if len(state.tokens) > _MOST_TOKENS:
+        raise InvalidInput(
+            f"{state.env['filename']}, line {line + 1}: it has too many items. Split the file."
+        )
+    # Past its own limit, the parser would pass over the rest of a block without a word.
+    if state.level > MAX_DEPTH:
+        raise InvalidInput(f"{state.env['filename']}, line {line + 1}: it is nested too deep.")
+    return False
+
+
+# With these, it is also asked before each row of a table and each item of a list.
+_PARSER.block.ruler.before("table", "limits", _stop_if_overgrown, {"alt": ["blockquote", "list"]})
+
+
+def outline(source: str, filename: str) -> Section:
     open_sections = [Section()]
-    for block in SyntaxTreeNode(_PARSER.parse(_PASTED_BULLET.sub(r"\1- ", source))).children:
+    for block in SyntaxTreeNode(
+        _PARSER.parse(_PASTED_BULLET.sub(r"\1- ", source), {"filename": filename})
+    ).children:
         if block.type != "heading":
             open_sections[-1].blocks.append(block)
             continue

@@ -8,6 +8,9 @@ from typing import Any
 
 from governance.core import structured
 from governance.core.constitution.keywords import keywords
+from governance.core.errors import InvalidInput
+
+MAX_PRINCIPLES = 500
 
 
 def _set(words: str) -> frozenset[str]:
@@ -29,7 +32,7 @@ _ASIDES = _set(
 )
 _HARD = re.compile(r"\bred lines?\b|\bnon negotiables?\b|\bhard (?:constraint|limit|rule)s?\b|\binviolable\b")
 _FORBIDS = re.compile(r"\b(?:prohibit\w+|forbidden|never|must not|do not|don ts?)\b")
-_PLACEHOLDERS = re.compile(r"(?:\[[A-Z][A-Z0-9_]+\]|\{\{[^{}]*\}\}|[\s:])+")
+_PLACEHOLDERS = re.compile(r"(?:\[[A-Z][A-Z0-9_]+\]|\{\{[^{}]*\}\}|[\s:])++")
 
 
 @dataclass
@@ -64,6 +67,7 @@ class Reading:
 
     def fields(self) -> dict[str, Any]:
         """The arguments of a `Constitution`. Rules without a priority follow the others, in their order."""
+        self.check_count(len(self.rules))
         taken = {rule.id for rule in self.rules}
         last = max((rule.priority for rule in self.rules if isinstance(rule.priority, int)), default=0)
         principles = []
@@ -83,6 +87,10 @@ class Reading:
         preamble = "\n\n".join(part.strip("\n") for part in self.prose if part.strip())
         name = PurePath(self.filename).stem or "constitution"
         return {"name": name, **self.settings, "preamble": preamble, "principles": principles}
+
+    def check_count(self, count: int) -> None:
+        if count > MAX_PRINCIPLES:
+            raise InvalidInput(f"{self.filename} has {count:,} principles; the limit is {MAX_PRINCIPLES}.")
 
     def place(self, path: tuple[str | int, ...]) -> str:
         """The file, and if it can be told the line, that `path` in `fields()` came from."""
