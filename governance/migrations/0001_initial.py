@@ -62,6 +62,14 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
                 ("name", models.CharField(max_length=100, unique=True)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("protected", models.BooleanField(default=False)),
+                ("draft", models.JSONField(null=True)),
+                ("draft_author", models.TextField(default="")),
+                ("deleted", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
@@ -425,6 +433,65 @@ class Migration(migrations.Migration):
                     ),
                 ],
                 "constraints": [models.UniqueConstraint(fields=("run", "agent"), name="one_score_a_run")],
+            },
+        ),
+        migrations.CreateModel(
+            name="ConstitutionVersion",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("number", models.PositiveIntegerField()),
+                ("definition", models.JSONField()),
+                ("author", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "constitution",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.storedconstitution",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("constitution", "number"), name="one_version_a_number")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="StoredReview",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("step", models.TextField()),
+                ("constitution", models.CharField(max_length=100)),
+                ("version", models.PositiveIntegerField(null=True)),
+                ("agent", models.TextField(default="")),
+                ("backend", models.TextField(default="")),
+                ("threshold", models.FloatField()),
+                ("definition", models.CharField(max_length=64)),
+                ("content", models.CharField(max_length=64)),
+                ("context", models.CharField(default="", max_length=64)),
+                ("findings", models.CharField(default="", max_length=64)),
+                ("verdict", models.CharField(default="", max_length=16)),
+                ("score", models.FloatField(null=True)),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="governance.run"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["constitution", "created_at"], name="review_by_constitution")
+                ],
+                "constraints": [models.UniqueConstraint(fields=("run", "step"), name="one_review_a_step")],
             },
         ),
     ]

@@ -35,6 +35,8 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
   if (![form, test, document.getElementById("result")].includes(detail.elt)) return;
   detail.parameters.definition = definition();
   if (detail.elt === form) sent = detail.parameters.definition;
+  // htmx does not see which button was pressed when it stands outside the form.
+  if (detail.triggeringEvent?.submitter?.name === "as_draft") detail.parameters.as_draft = "on";
   if (detail.elt === test) reviewed = tested();
   // Recomputing needs only the findings, which the server has.
   else delete detail.parameters.content;
