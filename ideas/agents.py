@@ -22,6 +22,7 @@ from ideas import ideas, identity, reach, rights
 from ideas.core import blueprints
 from ideas.core.agent import BaseAgent
 from ideas.core.hooks import AgentHook
+from ideas.core.trace import Call, HookChange, RunTrace
 from ideas.models.agents import DEBATERS, Agent
 from ideas.models.ideas import Idea, Kind, Scope
 
@@ -56,6 +57,18 @@ class AgentArchived(AgentEvent):
 
 class AgentRecovered(AgentEvent):
     kind = "agent.recovered"
+
+
+class HookChanged(Event):
+    """Its text `hook` holds what stood before, and what after."""
+
+    kind = "hook.changed"
+    point: str
+    hook: str
+
+    @property
+    def summary(self) -> str:
+        return f"The hook {self.hook} made a change in {self.point}"
 
 
 def listed(*, by: Actor, archived: bool = False) -> QuerySet[Agent]:
@@ -179,7 +192,9 @@ class Speaker(BaseAgent):
         model: str = "",
         conversation: str = "",
         drafts: Mapping[str, Layer] | None = None,
+        witnessed: bool = False,
     ) -> None:
+        """A `witnessed` agent's caller records the changes that hooks make. Otherwise it does so itself."""
         if agent.archived_at:
             raise Conflict(f"{agent.name} is archived. Bring it back on its page first.")
         model = model or ("" if backend else agent.model)
@@ -195,11 +210,31 @@ class Speaker(BaseAgent):
             agent.role, agent.goal, adapter=adapter, name=agent.slug, hooks=hooks, cost_guard=False
         )
         self._agent, self._conversation, self._user, self._drafts = agent, conversation, run.actor_id, drafts
+        if not witnessed:
+            self._trace = _RecordedTrace(agent, run)
 
     def layers(self) -> tuple[Layer, ...]:
         return identity.layers(
             self._agent, conversation=self._conversation, user=self._user, drafts=self._drafts
         )
+
+
+class _RecordedTrace(RunTrace):
+    def __init__(self, agent: Agent, run: Run) -> None:
+        super().__init__()
+        self._agent, self._run = agent, run
+
+    def record(self, entry: Call | HookChange) -> None:
+        super().record(entry)
+        if isinstance(entry, HookChange):
+            change = HookChanged(
+                run=self._run.id,
+                agent=self._agent.slug,
+                point=entry.point,
+                hook=entry.hook,
+                texts={"hook": entry.model_dump_json()},
+            )
+            trail.record(change, by=self._run.actor)
 
 
 def configured_hooks() -> list[object]:

@@ -1,0 +1,78 @@
+"""`workbench debate`."""
+
+from contextlib import nullcontext
+from typing import Annotated
+
+import typer
+
+from debates import debates
+from debates.cli.narrator import Narrator
+from debates.core.proposal import Evidence, Proposal
+from debates.debates import Seat
+from debates.reports import report
+from governance import backends, runs
+from governance.cli import terminal
+from governance.core import text
+from governance.core.errors import InvalidInput
+
+Adapter = Annotated[str, typer.Option(help="offline, anthropic, ollama, openai or claude.")]
+Model = Annotated[str, typer.Option()]
+
+
+def debate(
+    topic: Annotated[str, typer.Argument(help="The proposal, or - for standard input.")],
+    evidence: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A text file. Repeat it for more.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Debate it even if it scores below 32.")] = False,
+    both_orders: Annotated[
+        bool, typer.Option("--both-orders", help="The judge rules twice, once in each order.")
+    ] = False,
+    adapter: Adapter = "",
+    model: Model = "",
+    base_url: str = "",
+    analyst_adapter: Adapter = "",
+    analyst_model: Model = "",
+    critic_adapter: Adapter = "",
+    critic_model: Model = "",
+    judge_adapter: Adapter = "",
+    judge_model: Model = "",
+    json: terminal.Json = False,
+) -> None:
+    """Have a proposal assessed, challenged, defended and judged."""
+    proposal = Proposal(terminal.read_text("-") if topic == "-" else topic, map(_evidence, evidence or ()))
+    shared = Seat(adapter, model, base_url)
+    seats = {
+        "analyst": _seat(shared, analyst_adapter, analyst_model),
+        "critic": _seat(shared, critic_adapter, critic_model),
+        "judge": _seat(shared, judge_adapter, judge_model),
+    }
+    if base_url and not any(seat.base_url for seat in seats.values()):
+        raise InvalidInput("--base-url needs --adapter, to say which kind of server is there.")
+    by = terminal.admin()
+    for seat in seats.values():
+        if seat.adapter:
+            backends.unsaved(adapter=seat.adapter, model=seat.model, base_url=seat.base_url)
+    held = debates.create(proposal, force=force, both_orders=both_orders, seats=seats, by=by)
+    with nullcontext() if json else Narrator(held, proposal):
+        runs.start(held.run)
+        runs.wait(held.run)
+    outcome = report(debates.get(held.id, by=by))
+    if json:
+        terminal.say_json(outcome)
+    if outcome.error:
+        terminal.warn(outcome.error)
+        raise typer.Exit(4)
+
+
+def _evidence(file: str) -> Evidence:
+    name, data = terminal.read_bytes(file)
+    return Evidence(name, text.decode(data, name=name))
+
+
+def _seat(shared: Seat, adapter: str, model: str) -> Seat:
+    """The shared model and address belong to the shared adapter, and do not follow a seat to another."""
+    if adapter and shared.adapter and adapter != shared.adapter:
+        return Seat(adapter, model)
+    adapter = adapter or shared.adapter
+    return Seat(adapter, model or shared.model, shared.base_url if adapter else "")

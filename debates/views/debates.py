@@ -1,0 +1,125 @@
+"""The list of debates with its form, and a debate's page."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from debates import debates
+from debates.core.examples import examples
+from debates.core.proposal import Evidence, Proposal
+from debates.core.replies import VERDICTS
+from debates.views.transcript import DebateFeed
+from governance import paging, runs
+from governance.core import text
+from governance.core.errors import InvalidInput, NotFound
+from governance.views.base import Visit, errors_on, go_to, status_of, upload
+
+
+class DebateForm(forms.Form):
+    topic = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.Textarea(
+            {
+                "rows": 3,
+                "aria-label": "Proposal",
+                "placeholder": "What should be done, and why? For example: deploy v1.8.2 to production today.",
+            }
+        ),
+    )
+    evidence = forms.Field(required=False)
+    only_if_triggered = forms.BooleanField(required=False, label="Debate only if it scores 32 or more")
+    both_orders = forms.BooleanField(required=False, label="Judge twice, with the sides swapped")
+
+
+def index(request: Visit) -> HttpResponse:
+    form = DebateForm(request.POST or None, initial={"topic": request.GET.get("topic", "")})
+    if form.is_valid():
+        with errors_on(form):
+            given = form.cleaned_data
+            proposal = Proposal(given["topic"].replace("\r\n", "\n"), _evidence(request))
+            force = not given["only_if_triggered"]
+            return go_to(
+                request,
+                debates.start(proposal, force=force, both_orders=given["both_orders"], by=request.actor).url,
+            )
+    if request.htmx and request.method == "POST":
+        return render(request, "debates/debates/form_errors.html", {"form": form}, status=422)
+    found = debates.listed(by=request.actor)
+    if verdict := request.GET.get("verdict"):
+        found = found.filter(verdict=verdict)
+    if words := request.GET.get("q"):
+        found = found.filter(run__title__icontains=words)
+    context = {
+        "form": form,
+        "examples": examples()[:4],
+        "verdicts": VERDICTS,
+        "page": paging.newest_first(found, request.GET.get("cursor")),
+    }
+    return render(request, "debates/debates/index.html", context, status=status_of(form))
+
+
+def _evidence(request: Visit) -> list[Evidence]:
+    try:
+        files = map(upload, request.FILES.getlist("evidence"))
+        return [Evidence(name, text.decode(data, name=name)) for name, data in files]
+    except InvalidInput as error:
+        raise InvalidInput(str(error), field="evidence") from None
+
+
+def show(request: Visit, id: str) -> HttpResponse:
+    feed = DebateFeed(debates.get(id, by=request.actor))
+    feed.load()
+    context = {"debate": feed.debate, "proposal": debates.proposal_of(feed.debate), "parts": feed.stored}
+    return render(request, "debates/debates/show.html", context)
+
+
+def source(request: Visit, id: str, number: int) -> HttpResponse:
+    debate = debates.get(id, by=request.actor)
+    proposal = debates.proposal_of(debate)
+    if proposal is None or number >= len(proposal.sources):
+        raise NotFound("This debate has no such source, or it was erased.")
+    whole = proposal.sources[number]
+    start, end = (
+        int(it) if it.isdecimal() and len(it) < 10 else 0
+        for it in (request.GET.get("start", ""), request.GET.get("end", ""))
+    )
+    context: dict[str, Any] = {
+        "debate": debate,
+        "name": proposal.evidence[number - 1].name if number else "The proposal",
+        "before": whole[:start],
+        "quoted": whole[start:end],
+        "after": whole[max(start, end) :],
+    }
+    return render(request, f"debates/debates/{'source' if request.htmx else 'source_page'}.html", context)
+
+
+@require_POST
+def stop(request: Visit, id: str) -> HttpResponse:
+    runs.stop(debates.get(id, by=request.actor).run, by=request.actor)
+    return HttpResponse(status=204)
+
+
+@require_POST
+def resume(request: Visit, id: str) -> HttpResponse:
+    debates.resume(debates.get(id, by=request.actor), by=request.actor)
+    return HttpResponse(status=204)
+
+
+@require_POST
+def again(request: Visit, id: str) -> HttpResponse:
+    return go_to(request, debates.again(debates.get(id, by=request.actor), by=request.actor).url)
+
+
+urlpatterns = [
+    path("debates/", index, name="debates"),
+    path("debates/<str:id>/", show, name="debate"),
+    path("debates/<str:id>/sources/<int:number>/", source, name="debate-source"),
+    path("debates/<str:id>/stop/", stop, name="debate-stop"),
+    path("debates/<str:id>/resume/", resume, name="debate-resume"),
+    path("debates/<str:id>/again/", again, name="debate-again"),
+]
