@@ -1,7 +1,7 @@
 """Creating, configuring and archiving agents, and giving one a voice in a run."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.text import slugify
 
-from governance import backends, calls, db, trail, workspace
+from governance import backends, budgets, calls, db, trail, workspace
 from governance.core import text
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, choices_hint
 from governance.core.events import Event
@@ -85,9 +85,15 @@ def get(slug: str) -> Agent:
 
 
 def create(
-    name: str, *, blueprint: str = "personal_assistant", slug: str = "", role: str = "", by: Actor
+    name: str,
+    *,
+    blueprint: str = "personal_assistant",
+    slug: str = "",
+    role: str = "",
+    bare: bool = False,
+    by: Actor,
 ) -> Agent:
-    """The agent starts with the default constitution, and its blueprint as a personality to edit."""
+    """It starts with the default constitution and, unless `bare`, its blueprint as a personality to edit."""
     rights.require_edit("", by=by)
     plan = blueprints.blueprint(blueprint)
     name = text.line(name, name="The name", limit=100, field="name")
@@ -108,7 +114,8 @@ def create(
             constitution=StoredConstitution.objects.filter(name="default").first(),
         )
         _record(AgentCreated, agent, by)
-        write_personality(agent, by=by)
+        if not bare:
+            write_personality(agent, by=by)
     return agent
 
 
@@ -138,13 +145,14 @@ def configure(
     model: str | None = None,
     allowed_backends: Sequence[str] | None = None,
     constitution: str | None = None,
+    archived: bool | None = None,
     by: Actor,
 ) -> Agent:
     """None leaves a setting as it is. An empty backend is the default one; an empty constitution is none."""
     _require_change(agent, by)
     with db.write():
         agent = get(agent.slug)
-        before = _facts(agent)
+        before = settings_of(agent)
         if name is not None:
             agent.name = text.line(name, name="The name", limit=100, field="name")
         if role is not None:
@@ -161,23 +169,23 @@ def configure(
             )
         if constitution is not None:
             agent.constitution = _constitution(constitution) if constitution else None
-        after = _facts(agent)
+        after = settings_of(agent)
         if before["allowed_backends"] != after["allowed_backends"]:
             rights.require_admin("This limits where an agent's words may be sent", by=by)
         if after != before:
             agent.save()
             _record(AgentChanged, agent, by)
+        if archived is not None and archived != bool(agent.archived_at):
+            _archive(agent, archived, by)
     return agent
 
 
-def archive(agent: Agent, *, archived: bool = True, by: Actor) -> None:
-    _require_change(agent, by)
+def _archive(agent: Agent, archived: bool, by: Actor) -> None:
     if agent.debates:
         raise Conflict(f"Every debate needs the {agent.slug}, so it cannot be archived.")
-    with db.write():
-        changing = Agent.objects.filter(id=agent.id, archived_at__isnull=archived)
-        if changing.update(archived_at=timezone.now() if archived else None):
-            _record(AgentArchived if archived else AgentRecovered, agent, by)
+    agent.archived_at = timezone.now() if archived else None
+    agent.save(update_fields=["archived_at"])
+    _record(AgentArchived if archived else AgentRecovered, agent, by)
 
 
 class Speaker(BaseAgent):
@@ -245,6 +253,11 @@ def configured_hooks() -> list[object]:
         raise InvalidInput(f"WORKBENCH_HOOKS names a hook that cannot be loaded: {error}") from None
 
 
+@budgets.agent_source
+def _slugs() -> Iterable[str]:
+    return Agent.objects.values_list("slug", flat=True)
+
+
 @workspace.seeds
 def _seed() -> None:
     for slug in DEBATERS:
@@ -277,7 +290,7 @@ def _constitution(name: str) -> StoredConstitution:
     raise InvalidInput(f"There is no constitution {name!r}. {hint}", field="constitution")
 
 
-def _facts(agent: Agent) -> dict[str, object]:
+def settings_of(agent: Agent) -> dict[str, object]:
     return {
         "name": agent.name,
         "role": agent.role,
@@ -291,5 +304,5 @@ def _facts(agent: Agent) -> dict[str, object]:
 
 def _record(event: type[AgentEvent], agent: Agent, by: Actor) -> None:
     trail.record(
-        event.model_validate({"agent": agent.slug, "subject": agent.subject, **_facts(agent)}), by=by
+        event.model_validate({"agent": agent.slug, "subject": agent.subject, **settings_of(agent)}), by=by
     )

@@ -65,6 +65,23 @@ def visible(*, by: Actor, deleted: bool = False) -> QuerySet[Idea]:
     return ideas.filter(mine, deleted_at=None, revision__gt=0).exclude(injection_mode=Mode.ARCHIVED)
 
 
+def listed(
+    *,
+    kind: str = "",
+    tag: str = "",
+    scope: str = "",
+    injection_mode: str = "",
+    agent: Agent | None = None,
+    deleted: bool = False,
+    by: Actor,
+) -> QuerySet[Idea]:
+    wanted = {"kind": kind, "tag__name": tag, "scope": scope, "injection_mode": injection_mode}
+    found = visible(by=by, deleted=deleted).filter(
+        **{field: value for field, value in wanted.items() if value}
+    )
+    return found.filter(reach.within(agent)) if agent else found
+
+
 def get(idea_id: str, *, by: Actor, deleted_too: bool = False) -> Idea:
     for deleted in (False, True) if deleted_too else (False,):
         if idea := visible(by=by, deleted=deleted).filter(id=idea_id).first():

@@ -18,7 +18,7 @@ COMMANDS = {
     "demo": "workbench.commands:demo",
     "debate": "debates.cli.debates:debate",
     "score": "governance.cli.score:score",
-    "gate": "debates.cli.gate:gate",
+    "gate": "workbench.gate:gate",
     "policy": "debates.cli.policies:policy",
     "review": "governance.cli.reviews:review",
     "rehearse": "debates.cli.rehearsals:rehearse",

@@ -62,3 +62,12 @@ def say_table(headings: list[str], rows: list[list[str]]) -> None:
     widths = [max(len(row[column]) for row in (headings, *rows)) for column in range(len(headings))]
     for row in (headings, *rows):
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def emit(data: bytes) -> None:
+    """A document's exact bytes, unless a terminal would act on them."""
+    if sys.stdout.isatty():
+        say(text.decode(data, name="The document", limit=len(data)).removesuffix("\n"))
+    else:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()

@@ -1,12 +1,12 @@
 """Checks a model's quotations against the texts that it was given."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 QUOTE = re.compile(r"<quote>((?:(?!</?quote>).)*)</quote>", re.DOTALL | re.IGNORECASE)
-_WORD = re.compile(r"\S+")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Quotation:
 
 def locate(words: str, sources: Sequence[str]) -> Quotation:
     """Finds `words` in the first source that holds them, ignoring case and spacing."""
-    needle = _folded(words)
+    needle = _fold(words)
     for index, source in enumerate(sources if needle else ()):
         at = _folded(source).find(needle)
         if at >= 0:
@@ -43,21 +43,14 @@ def unmarked(text: str) -> str:
     return QUOTE.sub(r"“\1”", text)
 
 
-@lru_cache(maxsize=64)
-def _folded(text: str) -> str:
+def _fold(text: str) -> str:
     return " ".join(text.split()).casefold()
+
+
+_folded = lru_cache(maxsize=32)(_fold)
 
 
 def _offset(source: str, folded_offset: int) -> int:
     """Maps an offset in the folded text back to the source, where "ß" is one letter and not two."""
-    left = folded_offset
-    for word in _WORD.finditer(source):
-        width = len(word[0].casefold())
-        if left >= width:
-            left -= width + 1
-            continue
-        for position, letter in enumerate(word[0], word.start()):
-            left -= len(letter.casefold())
-            if left < 0:
-                return position
-    return len(source)
+    # Folding a prefix is done in C, so a few of those beat one walk over every word.
+    return bisect_right(range(len(source)), folded_offset, key=lambda end: len(_fold(source[: end + 1])))

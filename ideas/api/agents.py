@@ -1,0 +1,79 @@
+"""Agents over HTTP."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from ninja import File, Router, Status, UploadedFile
+
+from governance import paging
+from governance.api.base import Body, Caller, Paged
+from governance.core.roles import Ability
+from ideas import agents, folders, identity
+from ideas.reports import AgentReport, PromptReport
+from ideas.views.files import download, folder_of
+
+router = Router(tags=["agents"])
+
+
+class AgentIn(Body):
+    name: str
+    blueprint: str = "personal_assistant"
+    slug: str = ""
+    role: str = ""
+
+
+class AgentChange(Body):
+    """What is left out stays as it is."""
+
+    name: str | None = None
+    role: str | None = None
+    goal: str | None = None
+    backend: str | None = None
+    model: str | None = None
+    allowed_backends: list[str] | None = None
+    constitution: str | None = None
+    archived: bool | None = None
+
+
+@router.get("/agents", response=Paged[AgentReport])
+def list_agents(
+    request: Caller, archived: bool = False, cursor: str | None = None, limit: int = 50
+) -> dict[str, Any]:
+    page = paging.newest_first(agents.listed(archived=archived, by=request.auth), cursor, limit=limit)
+    return {"items": [AgentReport.of(agent) for agent in page.items], "next": page.next}
+
+
+@router.post("/agents", response={201: AgentReport})
+def create_agent(request: Caller, body: AgentIn) -> Status[AgentReport]:
+    return Status(201, AgentReport.of(agents.create(**body.dict(), by=request.auth)))
+
+
+@router.post("/agents/import", response=AgentReport)
+def import_agent(request: Caller, files: File[list[UploadedFile]], slug: str = "") -> AgentReport:
+    """Takes a zip file of an agent's folder, or its markdown files."""
+    return AgentReport.of(folders.import_folder(folder_of(files), slug=slug, by=request.auth))
+
+
+@router.get("/agents/{slug}", response=AgentReport)
+def get_agent(request: Caller, slug: str) -> AgentReport:
+    request.auth.require(Ability.READ)
+    return AgentReport.of(agents.get(slug))
+
+
+@router.patch("/agents/{slug}", response=AgentReport)
+def change_agent(request: Caller, slug: str, body: AgentChange) -> AgentReport:
+    return AgentReport.of(agents.configure(agents.get(slug), **body.dict(), by=request.auth))
+
+
+@router.get("/agents/{slug}/prompt", response=PromptReport)
+def get_prompt(request: Caller, slug: str) -> PromptReport:
+    """Exactly what the agent's next call will have as its system prompt."""
+    return PromptReport.of(identity.preview(agents.get(slug), by=request.auth))
+
+
+@router.get("/agents/{slug}/export")
+def export_agent(request: Caller, slug: str) -> HttpResponse:
+    """A zip file of its folder."""
+    return download(
+        folders.zipped(folders.export(agents.get(slug), by=request.auth), under=slug), f"{slug}.zip"
+    )

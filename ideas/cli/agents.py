@@ -1,0 +1,113 @@
+"""`workbench agent`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from django.utils.text import slugify
+
+from governance.cli import terminal
+from governance.core.errors import InvalidInput
+from ideas import agents, folders, identity
+from ideas.core.blueprints import BLUEPRINTS
+from ideas.models.agents import Agent
+from ideas.reports import AgentReport, PromptReport
+
+agent = typer.Typer(help="Create and configure agents, show a prompt, export and import a folder.")
+
+
+@agent.command("list")
+def list_agents(json: terminal.Json = False) -> None:
+    """List the agents."""
+    listed = agents.listed(by=terminal.admin())
+    if json:
+        terminal.say_json([AgentReport.of(it) for it in listed])
+    else:
+        rows = [[it.slug, it.name, it.role, identity.backend_of(it).name] for it in listed]
+        terminal.say_table(["Slug", "Name", "Role", "Backend"], rows)
+
+
+@agent.command()
+def create(
+    name: str,
+    blueprint: Annotated[str, typer.Option(help=", ".join(BLUEPRINTS))] = "personal_assistant",
+    role: str = "",
+    json: terminal.Json = False,
+) -> None:
+    """Create an agent from a blueprint."""
+    _report(agents.create(name, blueprint=blueprint, role=role, by=terminal.admin()), "Created", json)
+
+
+@agent.command("set")
+def configure(
+    slug: str,
+    name: str | None = None,
+    role: str | None = None,
+    goal: str | None = None,
+    backend: str | None = None,
+    model: str | None = None,
+    constitution: str | None = None,
+    archived: bool | None = None,
+    json: terminal.Json = False,
+) -> None:
+    """Change an agent's settings."""
+    by = terminal.admin()
+    changed = agents.configure(
+        agents.get(slug),
+        name=name,
+        role=role,
+        goal=goal,
+        backend=backend,
+        model=model,
+        constitution=constitution,
+        archived=archived,
+        by=by,
+    )
+    _report(changed, "Saved", json)
+
+
+@agent.command()
+def prompt(slug: str, json: terminal.Json = False) -> None:
+    """Print the exact system prompt of the agent's next call."""
+    by = terminal.admin()
+    preview = identity.preview(agents.get(slug), by=by)
+    if json:
+        terminal.say_json(PromptReport.of(preview))
+    else:
+        terminal.emit(f"{preview.text}\n".encode())
+    if preview.overflow:
+        terminal.warn(
+            f"This is about {preview.overflow:,} tokens over the model's limit, so calls are refused."
+        )
+
+
+@agent.command()
+def export(slug: str, folder: Path) -> None:
+    """Write the agent as a folder of markdown."""
+    by = terminal.admin()
+    files = folders.export(agents.get(slug), by=by)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in files.items():
+            (folder / name).write_bytes(data)
+    except OSError as error:
+        raise InvalidInput(f"Cannot write to {folder}: {error.strerror}.") from None
+    terminal.say(f"Wrote {len(files)} files to {folder}")
+
+
+@agent.command("import")
+def import_folder(
+    folder: Path,
+    slug: Annotated[str, typer.Option(help="Another slug than that in AGENT.md, or the folder's name.")] = "",
+    json: terminal.Json = False,
+) -> None:
+    """Create or update an agent from a folder of markdown."""
+    if not folder.is_dir():
+        raise InvalidInput(f"{folder} is not a folder. For one file, use `workbench idea import`.")
+    files = dict(terminal.read_bytes(str(path)) for path in sorted(folder.glob("*.md")))
+    slug = slug or ("" if folders.MANIFEST in files else slugify(folder.resolve().name))
+    _report(folders.import_folder(files, slug=slug, by=terminal.admin()), "Imported", json)
+
+
+def _report(done: Agent, verb: str, json: bool) -> None:
+    terminal.say_json(AgentReport.of(done)) if json else terminal.say(f"{verb} the agent {done.slug}")

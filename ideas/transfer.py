@@ -1,0 +1,92 @@
+"""Markdown files in and out, byte for byte."""
+
+import re
+from pathlib import PurePosixPath
+
+from django.utils.text import slugify
+
+from governance import db
+from governance.core import text
+from governance.core.errors import NotFound
+from governance.core.roles import Actor
+from ideas import agents, documents, ideas, reach, rights
+from ideas.core.blueprints import BLUEPRINTS
+from ideas.models.agents import Agent
+from ideas.models.ideas import Idea, Kind, Scope
+
+_KIND_BY_NAME = {
+    r"soul|persona(lity)?": Kind.PERSONALITY,
+    r"charter": Kind.CHARTER,
+    r"skill": Kind.SKILL,
+    r"agents|claude|identity|instructions?|rules": Kind.INSTRUCTION,
+}
+
+
+def import_file(data: bytes, *, name: str, agent: str = "", kind: str = "", by: Actor) -> Idea:
+    """Creates a missing agent. Its personality, or an earlier import of the same name, gets a new revision."""
+    rights.require_edit("", by=by)
+    content = text.decode(data, name=name)
+    with db.write():
+        owner = _agent(agent, by) if agent else None
+        kind = kind or kind_of(name, owner)
+        idea = owner and _predecessor(owner, name, kind)
+        if idea is None:
+            title = f"Personality — {owner.name}" if owner and kind == Kind.PERSONALITY else name
+            idea = ideas.create(name=title, content=content, kind=kind, agent=owner, by=by)
+        return adopt(idea, data, name=name, by=by)
+
+
+def adopt(idea: Idea, data: bytes, *, name: str, by: Actor) -> Idea:
+    """Makes a file the Idea's latest text, and remembers how it was saved."""
+    content = text.decode(data, name=name)
+    codec, mark = text.encoding_of(data)
+    with db.write():
+        if content != documents.latest(idea):
+            documents.replace(idea, text=content, by=by)
+        Idea.objects.filter(id=idea.id).update(encoding=codec, byte_order_mark=bool(mark))
+    return ideas.get(idea.id, by=by)
+
+
+def export(idea: Idea) -> bytes:
+    """The live text, or the draft if nothing is published, in the encoding that it came in."""
+    content = "\ufeff" * idea.byte_order_mark + (idea.content if idea.revision else documents.latest(idea))
+    try:
+        return content.encode(idea.encoding)
+    except UnicodeEncodeError:
+        return content.encode()
+
+
+def file_name(idea: Idea) -> str:
+    if idea.kind == Kind.PERSONALITY:
+        return "SOUL.md"
+    if re.fullmatch(r"\w[\w .-]{0,80}\.md", idea.name):
+        return idea.name
+    return f"{slugify(idea.name, allow_unicode=True)[:60] or idea.kind}.md"
+
+
+def kind_of(name: str, agent: Agent | None) -> Kind:
+    """By the file's name. Failing that, an agent's first file is its personality."""
+    parts = re.split(r"[\W_]+", PurePosixPath(name).stem.lower())
+    for pattern, kind in _KIND_BY_NAME.items():
+        if any(re.fullmatch(pattern, part) for part in parts):
+            return kind
+    if agent is None:
+        return Kind.NOTE
+    own = agents.personality(agent)
+    untouched = own is None or own.content == BLUEPRINTS[agent.blueprint].personality
+    return Kind.PERSONALITY if untouched else Kind.INSTRUCTION
+
+
+def _agent(slug: str, by: Actor) -> Agent:
+    try:
+        return agents.get(slug)
+    except NotFound:
+        # A role of its own, so that its charter reaches no other agent.
+        return agents.create(re.sub(r"[-_]", " ", slug).capitalize(), slug=slug, role=slug, by=by)
+
+
+def _predecessor(agent: Agent, name: str, kind: str) -> Idea | None:
+    if kind == Kind.PERSONALITY:
+        return agents.personality(agent)
+    own = Idea.objects.filter(reach.within(agent), deleted_at=None).exclude(scope=Scope.SYSTEM)
+    return own.filter(kind=kind, name=name).first()

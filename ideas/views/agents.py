@@ -1,0 +1,188 @@
+"""The agents, and an agent's page."""
+
+from itertools import accumulate
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from governance import paging, predictions
+from governance.core.roles import Ability
+from governance.models.backends import Backend
+from governance.models.constitutions import StoredConstitution
+from governance.models.trail import Entry
+from governance.views.base import Visit, errors_on, go_to, status_of
+from ideas import agents, folders, ideas, identity, reach
+from ideas.core.blueprints import BLUEPRINTS
+from ideas.models.agents import Agent
+from ideas.models.ideas import Kind, Scope
+from ideas.views.files import download, folder_of
+
+TABS = ("personality", "charter", "perspectives", "conversations", "activity", "settings")
+
+
+class NewAgentForm(forms.Form):
+    name = forms.CharField(widget=forms.TextInput({"autofocus": True, "placeholder": "Release planner"}))
+    blueprint = forms.CharField(initial="personal_assistant")
+
+
+class ImportForm(forms.Form):
+    files = forms.Field(required=False, widget=forms.FileInput({"accept": ".md,.markdown,.zip"}))
+    slug = forms.CharField(
+        label="Agent", required=False, help_text="Needed unless the files include AGENT.md."
+    )
+
+
+class SettingsForm(forms.Form):
+    name = forms.CharField()
+    role = forms.CharField(help_text="Agents with the same role share its charter.")
+    goal = forms.CharField()
+    constitution = forms.ChoiceField(required=False)
+    backend = forms.ChoiceField(required=False)
+    model = forms.CharField(required=False, help_text="Leave it empty to use the backend's own.")
+    allowed_backends = forms.MultipleChoiceField(
+        label="Limit to these backends",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="A call to any other is refused. Tick none to allow all.",
+    )
+
+    def __init__(self, data: Any, agent: Agent) -> None:
+        super().__init__(data, initial=agents.settings_of(agent))
+        backends = [(name, name) for name in Backend.objects.values_list("name", flat=True)]
+        rules = [(name, name) for name in StoredConstitution.objects.values_list("name", flat=True)]
+        choices = {
+            "backend": [("", "The default"), *backends],
+            "allowed_backends": backends,
+            "constitution": [*rules, ("", "None")],
+        }
+        for name, listed in choices.items():
+            self.fields[name].choices = listed  # type: ignore[attr-defined]
+
+
+def index(request: Visit) -> HttpResponse:
+    context = {
+        "agents": [_header(agent) for agent in agents.listed(by=request.actor)],
+        "archived": agents.listed(archived=True, by=request.actor),
+    }
+    return render(request, "ideas/agents/index.html", context)
+
+
+def new(request: Visit) -> HttpResponse:
+    request.actor.require(Ability.EDIT)
+    importing = "slug" in request.POST
+    form = NewAgentForm(None if importing else request.POST or None)
+    files = ImportForm(request.POST if importing else None)
+    files.fields["files"].widget.attrs["multiple"] = True
+    if form.is_valid():
+        with errors_on(form):
+            return go_to(request, agents.create(**form.cleaned_data, by=request.actor).url)
+    if files.is_valid():
+        with errors_on(files):
+            folder, slug = folder_of(request.FILES.getlist("files")), slugify(files.cleaned_data["slug"])
+            return go_to(request, folders.import_folder(folder, slug=slug, by=request.actor).url)
+    context = {"form": form, "files": files, "blueprints": BLUEPRINTS.values()}
+    return render(request, "ideas/agents/new.html", context, status=max(status_of(form), status_of(files)))
+
+
+def show(request: Visit, slug: str, tab: str = "personality") -> HttpResponse:
+    agent = agents.get(slug)
+    context = _header(agent) | {"tab": tab, "tabs": TABS}
+    if tab in (Kind.PERSONALITY, Kind.CHARTER):
+        deleted = ideas.listed(kind=tab, agent=agent, deleted=True, by=request.actor).exclude(
+            scope=Scope.SYSTEM
+        )
+        context |= {
+            "idea": agents.personality(agent) if tab == Kind.PERSONALITY else agents.charter(agent),
+            "deleted": deleted.order_by("-deleted_at").first(),
+            "blueprint": BLUEPRINTS[agent.blueprint],
+            **_seen(request, agent),
+        }
+    if tab == "activity":
+        events = Entry.objects.filter(agent=slug)
+        context["page"] = paging.newest_first(events, request.GET.get("cursor"), field="seq")
+    template = {"personality": "document", "charter": "document", "activity": "activity"}.get(tab, "panel")
+    return render(request, f"ideas/agents/{template}.html", context)
+
+
+def settings(request: Visit, slug: str) -> HttpResponse:
+    agent = agents.get(slug)
+    form = SettingsForm(request.POST or None, agent)
+    if form.is_valid():
+        with errors_on(form):
+            agents.configure(agent, **form.cleaned_data, by=request.actor)
+            messages.success(request, "Saved. The next call uses these settings.")
+            return go_to(request, request.path)
+    changeable = request.actor.may(Ability.ADMINISTER if agent.debates else Ability.EDIT)
+    context = _header(agent) | {"tab": "settings", "tabs": TABS, "form": form, "changeable": changeable}
+    return render(request, "ideas/agents/settings.html", context, status=status_of(form))
+
+
+def seen(request: Visit, slug: str) -> HttpResponse:
+    agent = agents.get(slug)
+    return render(request, "ideas/agents/seen.html", {"agent": agent, **_seen(request, agent)})
+
+
+@require_POST
+def write(request: Visit, slug: str, kind: str) -> HttpResponse:
+    """Starts the document of a tab that has none."""
+    agent = agents.get(slug)
+    if kind == Kind.PERSONALITY and not agents.personality(agent):
+        agents.write_personality(agent, by=request.actor)
+    if kind == Kind.CHARTER and not agents.charter(agent):
+        ideas.create(name=f"Charter — {agent.role}", kind=kind, agent=agent, by=request.actor)
+    return go_to(request, f"{agent.url}{kind}/")
+
+
+@require_POST
+def archive(request: Visit, slug: str) -> HttpResponse:
+    agent = agents.get(slug)
+    agents.configure(agent, archived=request.POST.get("archived") == "yes", by=request.actor)
+    return go_to(request, agent.url)
+
+
+def export(request: Visit, slug: str) -> HttpResponse:
+    return download(
+        folders.zipped(folders.export(agents.get(slug), by=request.actor), under=slug), f"{slug}.zip"
+    )
+
+
+def _header(agent: Agent) -> dict[str, Any]:
+    backend = identity.backend_of(agent)
+    credibility, verified = predictions.credibility(agent.slug)
+    return {
+        "agent": agent,
+        "backend": backend,
+        "model": agent.model or backend.model,
+        "credibility": credibility,
+        "verified": verified,
+    }
+
+
+def _seen(request: Visit, agent: Agent) -> dict[str, Any]:
+    prompt = identity.preview(agent, by=request.actor)
+    total = sum(layer.tokens for layer in prompt.layers) or 1
+    widths = [100 * layer.tokens / total for layer in prompt.layers]
+    return {
+        "prompt": prompt,
+        "bars": list(zip(prompt.layers, accumulate(widths, initial=0), widths, strict=False)),
+        "drafts": [idea for idea in reach.injected(agent) if idea.has_draft],
+    }
+
+
+urlpatterns = [
+    path("agents/", index, name="agents"),
+    path("agents/new/", new, name="agent-new"),
+    path("agents/<slug:slug>/", show, name="agent"),
+    path("agents/<slug:slug>/settings/", settings, name="agent-settings"),
+    path("agents/<slug:slug>/seen/", seen, name="agent-seen"),
+    path("agents/<slug:slug>/archive/", archive, name="agent-archive"),
+    path("agents/<slug:slug>/export/", export, name="agent-export"),
+    path("agents/<slug:slug>/write/<slug:kind>/", write, name="agent-write"),
+    *(path(f"agents/<slug:slug>/{tab}/", show, {"tab": tab}) for tab in TABS[:-1]),
+]

@@ -1,0 +1,48 @@
+// Around the editor: files dropped on the page, the live prompt, and an expiry in local time.
+const importer = document.getElementById("importer");
+if (importer) {
+  const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
+  document.addEventListener("dragover", (event) => {
+    if (!carriesFiles(event)) return;
+    event.preventDefault();
+    document.body.classList.add("dropping");
+  });
+  document.addEventListener("dragleave", (event) => event.relatedTarget || document.body.classList.remove("dropping"));
+  document.addEventListener("drop", (event) => {
+    if (!carriesFiles(event)) return;
+    event.preventDefault();
+    document.body.classList.remove("dropping");
+    importer.elements.files.files = event.dataTransfer.files;
+    htmx.trigger(importer, "change");
+  });
+  // So that the same file can be chosen again once it is mended.
+  importer.addEventListener("htmx:afterRequest", () => importer.reset());
+}
+
+const seen = document.getElementById("seen");
+if (seen) {
+  let before = new Map();
+  seen.addEventListener("htmx:beforeSwap", () => {
+    const parts = [...seen.querySelectorAll("details")];
+    before = new Map(parts.map((part) => [part.id, { open: part.open, revision: part.dataset.revision, scroll: part.querySelector("pre").scrollTop }]));
+  });
+  seen.addEventListener("htmx:afterSwap", () => {
+    for (const part of seen.querySelectorAll("details")) {
+      const was = before.get(part.id);
+      part.open = was?.open ?? false;
+      part.querySelector("pre").scrollTop = was?.scroll ?? 0;
+      if (was?.revision !== part.dataset.revision) part.classList.add("flash");
+    }
+  });
+}
+
+// The server reads and writes a moment with its zone, and the picker shows it in the reader's.
+for (const stored of document.querySelectorAll("input[data-moment]")) {
+  const picker = Object.assign(document.createElement("input"), { type: "datetime-local", id: stored.id });
+  const moment = new Date(stored.value);
+  if (!isNaN(moment)) picker.value = new Date(moment - moment.getTimezoneOffset() * 60000).toISOString().slice(0, 16);
+  picker.addEventListener("input", () => (stored.value = picker.value && new Date(picker.value).toISOString()));
+  stored.type = "hidden";
+  stored.removeAttribute("id");
+  stored.after(picker);
+}
