@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 from pydantic import ValidationError
 
 from governance import constitutions, db
-from governance.core import text
+from governance.core import structured, text
+from governance.core.constitution import Constitution
 from governance.core.errors import InvalidInput
 from governance.core.roles import Ability, Actor
 from governance.core.values import Value, explain
@@ -47,8 +48,6 @@ class _Manifest(Value):
 
 def export(agent: Agent, *, by: Actor) -> dict[str, bytes]:
     """Its own Ideas and its role's, oldest first, and its constitution. The same agent gives the same bytes."""
-    import yaml  # Only for these commands' start-up.
-
     by.require(Ability.READ)
     folder: dict[str, bytes] = {}
     listed = []
@@ -60,12 +59,12 @@ def export(agent: Agent, *, by: Actor) -> dict[str, bytes]:
         listed.append(_Listed(file=path, tags=tags, **facts))
     rules = agent.constitution.name if agent.constitution else ""
     if rules:
-        folder[CONSTITUTION] = constitutions.export(rules, format="md", by=by).encode()
+        folder[CONSTITUTION] = constitutions.export(rules, "md", by=by).encode()
     facts = {name: getattr(agent, name) for name in ("slug", "name", "role", "goal", "blueprint")}
     manifest = _Manifest(**facts, constitution=rules, ideas=listed).model_dump(
         mode="json", exclude_defaults=True
     )
-    front = yaml.safe_dump(manifest, sort_keys=False, allow_unicode=True, width=1000)
+    front = structured.dump_yaml(manifest)
     return {MANIFEST: f"---\n{front}---\n\n# {agent.name}\n".encode(), **folder}
 
 
@@ -114,7 +113,8 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
     rules = manifest.constitution
     # One that the workspace has stays as it is, since other agents may live by it.
     if rules and CONSTITUTION in folder and not StoredConstitution.objects.filter(name=rules).exists():
-        constitutions.import_file(folder[CONSTITUTION], file_name=CONSTITUTION, name=rules, by=by)
+        written = text.decode(folder[CONSTITUTION], name=CONSTITUTION)
+        constitutions.create(rules, Constitution.from_text(written, CONSTITUTION), by=by)
     agent = agents.configure(
         agent, name=manifest.name, role=manifest.role, goal=manifest.goal, constitution=rules, by=by
     )
@@ -143,14 +143,12 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
 
 
 def _manifest(data: bytes) -> _Manifest:
-    from governance.core import structured  # Only for these commands' start-up.
-
     lines = text.decode(data, name=MANIFEST).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
     if len(rules) < 2 or any(line.strip() for line in lines[: rules[0]]):
         raise InvalidInput(f"{MANIFEST} must start with front matter between two --- lines.", field="files")
     try:
-        return _Manifest.model_validate(structured.read_yaml("\n".join(lines[: rules[1]]), name=MANIFEST))
+        return _Manifest.model_validate(structured.load_yaml("\n".join(lines[: rules[1]]), name=MANIFEST))
     except ValidationError as error:
         raise InvalidInput(f"{MANIFEST}: {explain(error)}", field="files") from None
 

@@ -1,10 +1,37 @@
-"""Agents and their prompts, as the API and `--json` give them."""
+"""Ideas, agents and their prompts, as the API and `--json` give them."""
 
-from typing import Any
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Self
 
 from governance.core.values import Value
 from ideas.identity import Prompt
 from ideas.models.agents import Agent
+from ideas.models.ideas import Idea
+
+
+class IdeaReport(Value):
+    id: str
+    name: str
+    kind: str
+    content: str
+    revision: int
+    #: Whether a later revision waits to be published.
+    has_draft: bool
+    tags: list[str]
+    scope: str
+    injection_mode: str
+    expires_at: datetime | None
+    protected: bool
+    author: str
+    updated_at: datetime
+    #: Words that a merge displaced.
+    conflicts: list[Any] = []
+
+    @classmethod
+    def of(cls, idea: Idea, *, conflicts: Sequence[Any] = (), **given: Any) -> Self:
+        stored = {name: getattr(idea, name) for name in IdeaReport.model_fields.keys() - {"conflicts"}}
+        return cls(**stored | given, conflicts=list(conflicts))
 
 
 class AgentReport(Value):

@@ -12,6 +12,7 @@ from governance.llm.scripted import ScriptedAdapter
 from governance.models.access import Person
 from tests.support.browser import Browser
 from tests.support.processes import Installation
+from tests.support.standin import StandIn
 
 # Permissions and content types are unused, and making them again would slow every test.
 post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
@@ -104,3 +105,10 @@ def visit(chromium):
     """`visit(server, "/debates/")` is a signed-in Playwright page. A script error on it fails the test."""
     yield chromium.visit
     assert chromium.close_pages() == []
+
+
+@pytest.fixture
+def service():
+    """A model service on loopback. See `StandIn`."""
+    with StandIn() as started:
+        yield started

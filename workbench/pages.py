@@ -9,6 +9,7 @@ from governance import trail
 from governance.middleware import refuse
 from governance.models.access import Person
 from governance.views.base import Visit
+from workbench import palette, welcome
 
 
 @login_not_required
@@ -38,5 +39,8 @@ def stale_form(request: Visit, reason: str = "") -> HttpResponse:
 
 urlpatterns = [
     path("healthz", health),
+    path("search/", palette.results),
+    path("welcome/", welcome.steps),
+    path("welcome/examples/", welcome.run_examples, name="examples"),
     path("settings/", RedirectView.as_view(url="/settings/backends/")),
 ]

@@ -48,7 +48,7 @@ def create_agent(request: Caller, body: AgentIn) -> Status[AgentReport]:
     return Status(201, AgentReport.of(agents.create(**body.dict(), by=request.auth)))
 
 
-@router.post("/agents/import", response=AgentReport)
+@router.post("/imports/agent", response=AgentReport)
 def import_agent(request: Caller, files: File[list[UploadedFile]], slug: str = "") -> AgentReport:
     """Takes a zip file of an agent's folder, or its markdown files."""
     return AgentReport.of(folders.import_folder(folder_of(files), slug=slug, by=request.auth))

@@ -70,6 +70,13 @@ class Installation:
     def serve(self, *options, port=0, command="serve"):
         return Server(self, self.start(command, "--no-browser", "--port", port, *options))
 
+    def connect(self, service, *options):
+        """Makes a stand-in service the default backend, at $2 and $10 a million tokens."""
+        backend = ["--adapter", "openai", "--model", "stand-in", "--base-url", f"{service.url}/v1"]
+        prices = ["--price-in", 2, "--price-out", 10]
+        self.run("backend", "add", "stand-in", *backend, *prices, "--default", *options, check=True)
+        return self
+
     def token(self, role="admin", *options):
         return self.run(
             "token", "create", f"{role}-token", "--role", role, *options, check=True
@@ -104,6 +111,19 @@ class Server:
         """An HTTP client for /api/v1 with an admin's token."""
         headers = {"Authorization": f"Bearer {self.token}"}
         return httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60, trust_env=False)
+
+    def debate(self, topic="Ship the release today."):
+        """Starts a forced debate, and returns its id."""
+        return self.api.post("/debates", json={"topic": topic, "force": True}).raise_for_status().json()["id"]
+
+    def ended(self, debate):
+        """The debate, once it is no longer queued or running."""
+
+        def over():
+            found = self.api.get(f"/debates/{debate}").json()
+            return found.get("status") not in ("queued", "running", None) and found
+
+        return eventually(over, seconds=120)
 
     def kill(self):
         self.process.kill()

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run demo test test-postgres test-model corpus bench lint pins
+
+run: .venv/product
+	$(BIN)/workbench serve $(ARGS)
+
+demo: .venv/product
+	$(BIN)/workbench demo $(ARGS)
+
+test: .venv/development
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+test-model: .venv/development
+	$(BIN)/pytest -m model $(ARGS)
+
+corpus: .venv/development
+	$(BIN)/pytest -m corpus $(ARGS)
+
+bench: .venv/development
+	$(BIN)/python -m tests.bench $(ARGS)
+
+lint: .venv/development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	home=$$(mktemp -d); trap 'rm -rf "$$home"' EXIT; WORKBENCH_HOME=$$home $(BIN)/python manage.py makemigrations --check --dry-run
+
+# After changing a dependency: pin what the environment now holds.
+pins:
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/product: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/development: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev]'
+	touch $@ .venv/product

@@ -1,0 +1,95 @@
+import codecs
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from governance.core.errors import InvalidInput
+from governance.models.trail import Entry
+from ideas import agents, folders, ideas, identity, transfer
+from ideas.models.agents import Agent
+
+SOUL = (
+    "# Soul\n\nYou are a café’s host.\n\n```md\n## Not a heading\n```\n\n<rules>\n<!-- keep -->\n</rules>\n"
+)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        SOUL.encode(),
+        SOUL.encode("utf-8-sig"),
+        SOUL.encode("utf-16"),
+        codecs.BOM_UTF16_BE + SOUL.encode("utf-16-be"),
+        SOUL.encode("cp1252"),
+        SOUL.replace("\n", "\r\n").encode(),
+    ],
+    ids=["utf-8", "bom", "utf-16", "utf-16-be", "cp1252", "crlf"],
+)
+def test_a_file_reaches_the_model_whole_and_exports_as_it_came(admin, data):
+    idea = transfer.import_file(data, name="SOUL.md", agent="host", by=admin)
+    assert identity.preview(agents.get("host"), by=admin).text.replace("\r\n", "\n").endswith(SOUL.strip())
+    assert transfer.export(idea) == data
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"\x7fELF\x02\x01\x00\x00", "binary"), (b"x" * (2**20 + 1), "larger than 1 MB")],
+    ids=["binary", "large"],
+)
+def test_a_refused_file_changes_nothing(admin, visitor, data, cause):
+    events = Entry.objects.count()
+    files = [SimpleUploadedFile("AGENTS.md", b"Fine."), SimpleUploadedFile("SOUL.md", data)]
+    answer = visitor().post("/ideas/import/", {"files": files, "agent": "host"})
+    assert answer.status_code == 400
+    assert cause in answer.text
+    assert Entry.objects.count() == events
+    assert not Agent.objects.filter(slug="host").exists()
+
+
+def test_files_become_layers_by_name_and_a_second_import_is_a_revision(admin):
+    for name, content in [
+        ("SOUL.md", "a"),
+        ("AGENTS.md", "b"),
+        ("IDENTITY.md", "c"),
+        ("AGENTS.md", "d"),
+        ("other.md", "e"),
+    ]:
+        transfer.import_file(content.encode(), name=name, agent="host", by=admin)
+    assert [layer.text for layer in identity.layers(agents.get("host")) if layer.idea] == ["a", "d", "c", "e"]
+
+
+def test_a_folder_makes_the_same_agent_and_importing_it_twice_adds_nothing(admin):
+    transfer.import_file(SOUL.encode("utf-16"), name="SOUL.md", agent="host", by=admin)
+    host = agents.get("host")
+    ideas.create(
+        name="Twin", content="One", kind="instruction", tags=["x"], agent=host, protected=True, by=admin
+    )
+    ideas.create(name="Twin", content="Two", kind="skill", agent=host, by=admin)
+    folder = folders.unzipped(folders.zipped(folders.export(host, by=admin), under="host"), name="host.zip")
+    assert sorted(folder) == ["AGENT.md", "CONSTITUTION.md", "SOUL.md", "twin-2.md", "twin.md"]
+    copy = folders.import_folder(folder, slug="copy", by=admin)
+    assert identity.preview(copy, by=admin).text == identity.preview(host, by=admin).text
+    assert folders.export(copy, by=admin) == folder | {
+        "AGENT.md": folder["AGENT.md"].replace(b"slug: host", b"slug: copy")
+    }
+    events = Entry.objects.count()
+    folders.import_folder(folder, by=admin)
+    assert Entry.objects.count() == events
+
+
+def test_a_folder_with_a_missing_file_imports_nothing(admin):
+    folder = folders.export(agents.get("critic"), by=admin)
+    del folder["SOUL.md"]
+    with pytest.raises(InvalidInput, match=r"lists SOUL\.md"):
+        folders.import_folder(folder, slug="copy", by=admin)
+    assert not Agent.objects.filter(slug="copy").exists()
+
+
+def test_the_commands_import_and_export_bytes(installation, tmp_path):
+    data = SOUL.replace("\n", "\r\n").encode("utf-8-sig")
+    (tmp_path / "SOUL.md").write_bytes(data)
+    idea = installation.json("idea", "import", "SOUL.md", "--agent", "host")
+    assert installation.run("idea", "export", idea["id"], text=False).stdout == data
+    installation.run("agent", "export", "host", "out", check=True)
+    installation.run("agent", "import", "out", "--slug", "copy", check=True)
+    assert SOUL in installation.run("agent", "prompt", "copy").stdout

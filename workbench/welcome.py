@@ -1,0 +1,37 @@
+"""The first three steps, shown on the overview until they are taken."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from debates import debates
+from debates.core.examples import examples
+from governance import db
+from governance.core.roles import Ability
+from governance.models.backends import Backend
+from governance.views.base import Visit, go_to
+from ideas import agents
+from ideas.identity import backend_of
+from ideas.models.ideas import Idea, Kind
+
+
+def steps(request: Visit) -> HttpResponse:
+    taken = {
+        "debated": debates.listed(by=request.actor).exists(),
+        "edited": Idea.objects.filter(kind=Kind.PERSONALITY, head__gt=1).exists(),
+        "connected": Backend.objects.exclude(adapter="offline").exists(),
+    }
+    if all(taken.values()) or not request.actor.may(Ability.EDIT):
+        return HttpResponse()
+    free = all(
+        backend_of(agent).adapter == "offline" for agent in agents.listed(by=request.actor) if agent.debates
+    )
+    return render(request, "workbench/welcome.html", taken | {"free": free, "count": len(examples())})
+
+
+@require_POST
+def run_examples(request: Visit) -> HttpResponse:
+    with db.write():
+        for example in examples():
+            debates.start(example.proposal, force=True, by=request.actor)
+    return go_to(request, "/debates/")
