@@ -76,7 +76,8 @@ def summarise(history: History, *, room: int, adapter: LLMAdapter, agent: str = 
     words = max(20, min(MAX_WORDS, int(SUMMARY * room / 2)))
     summary = history.summary
     for number, part in enumerate(_parts(history.exchanges, max(100, room // 2)), 1):
-        summary = _fold(summary, part, words=words, adapter=adapter, agent=agent, step=f"summary {number}")
+        step = f"summary up to turn {history.exchanges[-1].number}" + (f", part {number}" * (number > 1))
+        summary = _fold(summary, part, words=words, adapter=adapter, agent=agent, step=step)
     return summary
 
 

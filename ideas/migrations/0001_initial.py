@@ -14,6 +14,35 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="PerspectiveReview",
+            fields=[
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="governance.run",
+                    ),
+                ),
+                ("content", models.TextField()),
+                ("backend", models.TextField()),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StoredPerspective",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=60, unique=True)),
+                ("definition", models.JSONField()),
+                ("revision", models.PositiveIntegerField(default=1)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Agent",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -144,12 +173,146 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="StoredOpinion",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("definition", models.JSONField()),
+                ("analysis", models.JSONField(null=True)),
+                ("error", models.TextField(default="")),
+                (
+                    "review",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="opinions",
+                        to="ideas.perspectivereview",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="StoredObservation",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("scope", models.CharField(max_length=16)),
+                ("owner", models.CharField(max_length=64)),
+                ("turn", models.PositiveIntegerField(default=0)),
+                ("key", models.CharField(max_length=32, unique=True)),
+                ("content", models.TextField()),
+                ("category", models.CharField(max_length=16)),
+                ("confidence", models.FloatField()),
+                ("run", models.CharField(db_index=True, max_length=32)),
+                (
+                    "perspective",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ideas.storedperspective",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Attachment",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("static", models.BooleanField(default=True)),
+                ("accumulated", models.BooleanField(default=True)),
+                ("position_scope", models.CharField(default="session", max_length=16)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ideas.agent"
+                    ),
+                ),
+                (
+                    "perspective",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="attachments",
+                        to="ideas.storedperspective",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StoredPosition",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("scope", models.CharField(max_length=16)),
+                ("owner", models.CharField(max_length=64)),
+                ("turn", models.PositiveIntegerField(default=0)),
+                ("key", models.CharField(max_length=32, unique=True)),
+                ("claim", models.TextField()),
+                ("reasoning", models.TextField()),
+                ("confidence", models.FloatField()),
+                ("supporting_observations", models.JSONField()),
+                ("run", models.CharField(db_index=True, max_length=32)),
+                (
+                    "perspective",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ideas.storedperspective",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="StoredChallenge",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("evidence", models.TextField()),
+                ("turn", models.PositiveIntegerField()),
+                ("run", models.CharField(db_index=True, max_length=32)),
+                (
+                    "position",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="challenges",
+                        to="ideas.storedposition",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Tag",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
                 ("name", models.CharField(max_length=100)),
                 ("idea", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="ideas.idea")),
             ],
+        ),
+        migrations.CreateModel(
+            name="TurnCounter",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("scope", models.CharField(max_length=16)),
+                ("owner", models.CharField(max_length=64)),
+                ("turn", models.PositiveIntegerField(default=0)),
+                (
+                    "perspective",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ideas.storedperspective",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.AddIndex(
             model_name="idea",
@@ -159,8 +322,24 @@ class Migration(migrations.Migration):
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("idea", "number"), name="one_revision_a_number"),
         ),
+        migrations.AddIndex(
+            model_name="storedobservation",
+            index=models.Index(fields=["owner", "perspective"], name="storedobservation_place"),
+        ),
+        migrations.AddConstraint(
+            model_name="attachment",
+            constraint=models.UniqueConstraint(fields=("agent", "perspective"), name="attached_once"),
+        ),
+        migrations.AddIndex(
+            model_name="storedposition",
+            index=models.Index(fields=["owner", "perspective"], name="storedposition_place"),
+        ),
         migrations.AddConstraint(
             model_name="tag",
             constraint=models.UniqueConstraint(fields=("name", "idea"), name="one_tag_an_idea"),
+        ),
+        migrations.AddIndex(
+            model_name="turncounter",
+            index=models.Index(fields=["owner", "perspective"], name="turncounter_place"),
         ),
     ]

@@ -50,8 +50,8 @@ def test_turns_too_long_for_one_call_are_folded_in_parts_and_no_word_is_skipped(
     history = History("Before", [Exchange(1, "Hello", "語" * 2400), *exchanges(300, 300)])
     summary = summarise(history, room=1000, adapter=adapter)
     asked = [request.messages[0]["content"] for request in adapter.requests]
-    assert summary == f"After summary {len(asked)}"
-    assert "Before" in asked[0] and "After summary 1" in asked[1]
+    assert summary == f"After summary up to turn 2, part {len(asked)}"
+    assert "Before" in asked[0] and "After summary up to turn 2" in asked[1]
     assert "".join(asked).count("語") == 2400
     assert max(map(estimate_tokens, asked)) < 1000
 

@@ -1,0 +1,137 @@
+"""One turn's run: compact if need be, reply, and then audit the reply and capture from it side by side."""
+
+import time
+from functools import partial
+
+from debates.conversations import afterwards
+from debates.core.compaction import Exchange, History, summarise
+from debates.models.conversations import ConversationTurn
+from governance import claims, db, runs, trail
+from governance.core.errors import Cancelled, RunFailed
+from governance.core.events import Event
+from governance.core.text import storable
+from governance.llm.base import estimate_tokens
+from governance.llm.errors import InvalidReply, ModelError
+from governance.models.runs import Run
+from ideas.agents import Speaker
+from ideas.perspectives.together import together
+
+KIND = "conversation"
+STEP = "reply"
+#: For a backend that states no limit. If that proves too much, the turn compacts further and asks again.
+ASSUMED_LIMIT = 100_000
+#: How long a turn waits for the captures of the turn before it.
+CAPTURE_PATIENCE = 60
+
+
+class Replied(Event):
+    """Its text is `reply`."""
+
+    kind = "conversation.replied"
+    turn: int
+    stopped: bool
+
+    @property
+    def summary(self) -> str:
+        return f"{self.agent} {'was stopped in' if self.stopped else 'replied in'} turn {self.turn}"
+
+
+class Compacted(Event):
+    """Its text is `summary`."""
+
+    kind = "conversation.compacted"
+    turns: int
+
+    @property
+    def summary(self) -> str:
+        return f"Summarised turns 1 to {self.turns} of a conversation for the model"
+
+
+@runs.job(KIND, on_end=afterwards.hand_in)
+def _work(run: Run) -> None:
+    turn = ConversationTurn.objects.select_related("conversation__agent").get(run=run)
+    turn.run = run
+    if not turn.message:
+        raise RunFailed("This turn was erased, so it cannot go on.")
+    speaker = Speaker(turn.conversation.agent, run, conversation=turn.conversation.id)
+    if not turn.reply:
+        _await_captures(turn)
+        _reply(turn, speaker)
+    captures = [partial(afterwards.capture, turn, it, speaker.adapter) for it in afterwards.uncaptured(turn)]
+    together([partial(afterwards.audit, turn, speaker.adapter), *captures])
+
+
+def _await_captures(turn: ConversationTurn) -> None:
+    """So that this turn sees what was noticed in the last, however quickly the person typed."""
+    earlier = turn.conversation.turns.filter(number=turn.number - 1).select_related("run")
+    deadline = time.monotonic() + CAPTURE_PATIENCE
+    while (last := earlier.first()) and last.run.is_open and afterwards.uncaptured(last):
+        if time.monotonic() > deadline:
+            return
+        claims.check(turn.run)
+        db.release()
+        time.sleep(0.1)
+
+
+def _reply(turn: ConversationTurn, speaker: Speaker) -> None:
+    limit = speaker.adapter.context_limit or ASSUMED_LIMIT
+    room = limit - estimate_tokens(speaker.system_prompt) - min(speaker.adapter.max_tokens, limit // 4)
+    history = _fitted(turn, speaker, room)
+    try:
+        _speak(turn, speaker, history)
+    except ModelError as error:
+        if error.cause != "too_long":
+            raise
+        shorter = _fitted(turn, speaker, history.tokens // 2 + estimate_tokens(turn.message))
+        if shorter == history:
+            raise
+        _speak(turn, speaker, shorter)
+
+
+def _speak(turn: ConversationTurn, speaker: Speaker, history: History) -> None:
+    heard = ""
+
+    def hear(text: str) -> None:
+        nonlocal heard
+        heard = text
+
+    try:
+        response = speaker.chat(history.messages(turn.message), step=STEP, on_text=hear)
+    except Cancelled:
+        if heard.strip():
+            _keep(turn, heard, stopped=True)
+        raise
+    if not response.content.strip():
+        raise InvalidReply("The model's reply was empty. Try again.")
+    _keep(turn, response.content, offline=response.offline)
+
+
+def _keep(turn: ConversationTurn, reply: str, *, stopped: bool = False, offline: bool = False) -> None:
+    turn.reply, turn.stopped, turn.offline = storable(reply), stopped, offline
+    with db.write():
+        turn.save(update_fields=["reply", "stopped", "offline"])
+        event = Replied(
+            **afterwards.place(turn), turn=turn.number, stopped=stopped, texts={"reply": turn.reply}
+        )
+        trail.record(event, by=turn.run.actor)
+
+
+def _fitted(turn: ConversationTurn, speaker: Speaker, room: int) -> History:
+    history = _history(turn)
+    if not (folded := history.overflow(turn.message, room)):
+        return history
+    older = History(history.summary, folded)
+    turn.summary = summarise(older, room=room, adapter=speaker.adapter, agent=speaker.name)
+    turn.summarised = folded[-1].number
+    with db.write():
+        turn.save(update_fields=["summary", "summarised"])
+        event = Compacted(**afterwards.place(turn), turns=turn.summarised, texts={"summary": turn.summary})
+        trail.record(event, by=turn.run.actor)
+    return _history(turn)
+
+
+def _history(turn: ConversationTurn) -> History:
+    so_far = turn.conversation.turns.filter(number__lte=turn.number).order_by("number")
+    summary, summarised = so_far.exclude(summary="").values_list("summary", "summarised").last() or ("", 0)
+    recent = so_far.filter(number__gt=summarised, number__lt=turn.number).exclude(reply="")
+    return History(summary, [Exchange(*row) for row in recent.values_list("number", "message", "reply")])

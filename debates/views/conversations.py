@@ -1,0 +1,183 @@
+"""The list of conversations, the chat page with its side panel, and the agent page's two fragments."""
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from debates.conversations import chats, notes, transcript
+from governance import paging
+from governance.core.roles import Ability
+from governance.core.text import excerpt
+from governance.views.base import Visit, errors_on, go_to, status_of
+from ideas import agents
+from ideas.core.perspective.memory import CATEGORIES
+from ideas.views.perspectives import SCOPE_NAMES, ChallengeForm, PositionForm, ask, noted
+
+SHOWN_TURNS = 50
+
+
+class MessageForm(forms.Form):
+    message = forms.CharField(strip=False, error_messages={"required": "The message is empty. Type one."})
+
+
+class StartForm(MessageForm):
+    agent = forms.CharField()
+
+
+class TitleForm(forms.Form):
+    title = forms.CharField(widget=forms.TextInput({"autofocus": True}))
+
+
+class ObservationForm(forms.Form):
+    content = forms.CharField(label="Observation", widget=forms.Textarea({"rows": 3, "autofocus": True}))
+    category = forms.ChoiceField(choices=[(name, name.title()) for name in CATEGORIES])
+    confidence = forms.FloatField(min_value=0, max_value=1, initial=0.8, help_text="From 0 to 1.")
+
+
+def index(request: Visit) -> HttpResponse:
+    known = sorted(agents.listed(by=request.actor), key=lambda agent: agent.debates)
+    wanted = request.GET.get("agent", "")
+    form = StartForm(request.POST or None, initial={"agent": wanted})
+    if form.is_valid():
+        with errors_on(form):
+            agent = agents.get(form.cleaned_data["agent"])
+            return go_to(request, chats.start(agent, form.cleaned_data["message"], by=request.actor).url)
+    show = request.GET.get("show", "")
+    found = chats.listed(agent=wanted, mine=show == "mine", archived=show == "archived", by=request.actor)
+    page = paging.newest_first(found, request.GET.get("cursor"), field="updated_at")
+    context = {"form": form, "agents": known, "page": page, "show": show, "wanted": wanted}
+    return render(request, "debates/conversations/index.html", context, status=status_of(form))
+
+
+def chat(request: Visit, id: str) -> HttpResponse:
+    conversation = chats.get(id, by=request.actor)
+    turns = chats.turns(conversation)
+    first = max(1, turns.count() - SHOWN_TURNS + 1)
+    if (wanted := request.GET.get("turn", "")[:9]).isdecimal():
+        first = max(1, min(first, int(wanted)))
+    told = transcript.tell(list(turns.filter(number__gte=first)))
+    context = {
+        "conversation": conversation,
+        "transcript": told,
+        "last": told[-1].turn,
+        "earlier": max(1, first - SHOWN_TURNS) if first > 1 else None,
+        "panel": transcript.panel(conversation),
+        "mine": conversation.user == request.actor.id and request.actor.may(Ability.EDIT),
+    }
+    return render(request, "debates/conversations/chat.html", context)
+
+
+@require_POST
+def send(request: Visit, id: str) -> HttpResponse:
+    chats.send(id, request.POST.get("message", ""), by=request.actor)
+    return HttpResponse(status=204)
+
+
+@require_POST
+def again(request: Visit, id: str, number: int) -> HttpResponse:
+    chats.send(id, chats.turn(id, number, by=request.actor).message, by=request.actor)
+    return HttpResponse(status=204)
+
+
+@require_POST
+def stop(request: Visit, id: str) -> HttpResponse:
+    chats.stop(id, by=request.actor)
+    return HttpResponse(status=204)
+
+
+def rename(request: Visit, id: str) -> HttpResponse:
+    form = TitleForm(request.POST or None, initial={"title": chats.get(id, by=request.actor).title})
+    if form.is_valid():
+        with errors_on(form):
+            return go_to(request, chats.change(id, **form.cleaned_data, by=request.actor).url)
+    return ask(request, form, "Rename this conversation", "Rename")
+
+
+@require_POST
+def archive(request: Visit, id: str, archived: bool) -> HttpResponse:
+    conversation = chats.change(id, archived=archived, by=request.actor)
+    return go_to(request, "/conversations/" if archived else conversation.url)
+
+
+def observe(request: Visit, id: str, name: str) -> HttpResponse:
+    form = ObservationForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            notes.observe(id, name, **form.cleaned_data, by=request.actor)
+            return noted()
+    return ask(request, form, f"Something for {name} to notice", "Add")
+
+
+@require_POST
+def forget(request: Visit, id: str, name: str, item: str) -> HttpResponse:
+    notes.forget(id, name, item, by=request.actor)
+    return noted()
+
+
+def take_position(request: Visit, id: str, name: str) -> HttpResponse:
+    system = notes.system(id, name, by=request.actor)
+    form = PositionForm(request.POST or None, initial={"scope": system.position_scope})
+    form.fields["scope"] = forms.ChoiceField(label="Holds for", choices=SCOPE_NAMES)
+    if seen := [(it.id, excerpt(it.content, 90)) for it in reversed(system.observations())]:
+        form.fields["supporting_observations"] = forms.MultipleChoiceField(
+            label="Rests on", choices=seen, required=False, widget=forms.CheckboxSelectMultiple
+        )
+    if form.is_valid():
+        with errors_on(form):
+            notes.take_position(id, name, **form.cleaned_data, by=request.actor)
+            return noted()
+    return ask(request, form, f"A position for {name}", "Take position")
+
+
+def challenge(request: Visit, id: str, name: str, item: str) -> HttpResponse:
+    form = ChallengeForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            notes.challenge(id, name, item, **form.cleaned_data, by=request.actor)
+            return noted()
+    return ask(request, form, "Challenge this position", "Challenge")
+
+
+@require_POST
+def forget_position(request: Visit, id: str, name: str, item: str) -> HttpResponse:
+    notes.forget_position(id, name, item, by=request.actor)
+    return noted()
+
+
+def agent_panel(request: Visit, slug: str) -> HttpResponse:
+    agent = agents.get(slug)
+    page = paging.newest_first(chats.listed(agent=slug, by=request.actor), field="updated_at", limit=20)
+    return render(request, "debates/conversations/panel.html", {"agent": agent, "page": page})
+
+
+def try_agent(request: Visit, slug: str) -> HttpResponse:
+    """Each try is a new conversation, so no earlier reply colours what an edit has changed."""
+    agent = agents.get(slug)
+    if request.method != "POST":
+        return render(request, "debates/conversations/try.html", {"agent": agent})
+    conversation = chats.start(agent, request.POST.get("message", ""), by=request.actor)
+    [told] = transcript.tell(list(chats.turns(conversation)))
+    context = {"conversation": conversation, "told": told, "last": told.turn}
+    return render(request, "debates/conversations/tried.html", context)
+
+
+_NOTES = "conversations/<slug:id>/perspectives/<slug:name>"
+urlpatterns = [
+    path("conversations/", index),
+    path("conversations/<slug:id>/", chat),
+    path("conversations/<slug:id>/send/", send),
+    path("conversations/<slug:id>/turns/<int:number>/again/", again),
+    path("conversations/<slug:id>/stop/", stop),
+    path("conversations/<slug:id>/rename/", rename),
+    path("conversations/<slug:id>/archive/", archive, {"archived": True}),
+    path("conversations/<slug:id>/recover/", archive, {"archived": False}),
+    path(f"{_NOTES}/observations/", observe),
+    path(f"{_NOTES}/observations/<slug:item>/forget/", forget),
+    path(f"{_NOTES}/positions/", take_position),
+    path(f"{_NOTES}/positions/<slug:item>/challenge/", challenge),
+    path(f"{_NOTES}/positions/<slug:item>/forget/", forget_position),
+    path("agents/<str:slug>/conversations/panel/", agent_panel),
+    path("agents/<str:slug>/try/", try_agent),
+]
