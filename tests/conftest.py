@@ -1,10 +1,13 @@
 """Fixtures for tests in this process, on real processes, and in a browser."""
 
+import sqlite3
+from contextlib import closing
 from itertools import count
 
 import pytest
+from django.db import connection
 from django.db.models.signals import post_migrate
-from django.test import Client
+from django.test import Client, TransactionTestCase
 
 from governance import access, backends
 from governance.core.roles import COMMAND_LINE, Role
@@ -18,8 +21,25 @@ from tests.support.standin import StandIn
 post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 
+@pytest.fixture(scope="session")
+def quick_reset(django_db_setup, django_db_blocker):
+    """On SQLite, copying the seeded database back is many times quicker than flushing and seeding it."""
+    with closing(sqlite3.connect(":memory:")) as seeded, pytest.MonkeyPatch.context() as patch:
+
+        def reset(test):
+            connection.ensure_connection()
+            seeded.backup(connection.connection)
+
+        if connection.vendor == "sqlite":
+            with django_db_blocker.unblock():
+                connection.ensure_connection()
+                connection.connection.backup(seeded)
+            patch.setattr(TransactionTestCase, "_fixture_teardown", reset)
+        yield
+
+
 @pytest.fixture
-def workspace(transactional_db):
+def workspace(quick_reset, transactional_db):
     """A newly seeded workspace in this process. A run that is started here ends before the call returns."""
 
 
