@@ -15,6 +15,38 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="StoredPolicy",
+            fields=[
+                ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("source", models.TextField(default="")),
+                ("draft", models.TextField(default="")),
+                ("shadow", models.BooleanField(default=False)),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("url", models.TextField()),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[("json", "JSON"), ("slack", "Slack message")], default="json", max_length=8
+                    ),
+                ),
+                ("events", models.JSONField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Conversation",
             fields=[
                 (
@@ -64,6 +96,35 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [models.Index(fields=["verdict", "created_at"], name="debate_by_verdict")],
             },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("event", models.CharField(max_length=32)),
+                ("decision", models.CharField(db_index=True, default="", max_length=32)),
+                ("body", models.TextField()),
+                ("status", models.CharField(default="queued", max_length=16)),
+                ("attempts", models.JSONField(default=list)),
+                (
+                    "next_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now, null=True),
+                ),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="debates.webhook",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="ConversationTurn",
@@ -120,6 +181,133 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("debate", "position"), name="one_minute_a_position")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="PolicyVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("source", models.TextField()),
+                ("published_by", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "policy",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="versions",
+                        to="debates.storedpolicy",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("policy", "number"), name="one_policy_version")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("proposer_id", models.TextField()),
+                ("proposer", models.TextField()),
+                ("agent", models.TextField(default="")),
+                ("action", models.TextField()),
+                ("environment", models.TextField()),
+                ("title", models.TextField()),
+                ("text", models.CharField(max_length=64)),
+                ("binding", models.CharField(max_length=64)),
+                ("fingerprint", models.CharField(db_index=True, max_length=64)),
+                ("retry_key", models.CharField(default="", max_length=64)),
+                ("policy_version", models.PositiveIntegerField()),
+                ("rule_number", models.PositiveIntegerField()),
+                ("effect", models.CharField(max_length=8)),
+                ("outcome", models.CharField(default="pending", max_length=8)),
+                ("reviewing", models.BooleanField(default=False)),
+                ("reasons", models.JSONField(default=list)),
+                ("verdict", models.CharField(default="", max_length=24)),
+                ("findings", models.JSONField(default=dict)),
+                ("deadline", models.DateTimeField(null=True)),
+                ("asked_at", models.DateTimeField(null=True)),
+                (
+                    "decided_by",
+                    models.CharField(
+                        choices=[
+                            ("rule", "Rule"),
+                            ("judge", "Judge"),
+                            ("person", "Person"),
+                            ("silence", "Silence"),
+                            ("policy_change", "Policy Change"),
+                        ],
+                        default="",
+                        max_length=16,
+                    ),
+                ),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("signer", models.TextField(default="")),
+                ("signer_reason", models.TextField(default="")),
+                ("overruled", models.BooleanField(default=False)),
+                ("waited_seconds", models.FloatField(null=True)),
+                ("redeemed_at", models.DateTimeField(null=True)),
+                (
+                    "result",
+                    models.CharField(
+                        choices=[("good", "It went well"), ("mixed", "Partly"), ("bad", "It went badly")],
+                        default="",
+                        max_length=8,
+                    ),
+                ),
+                ("result_note", models.TextField(default="")),
+                ("shadow_revision", models.PositiveIntegerField(null=True)),
+                ("shadow_reason", models.TextField(default="")),
+                ("shadow_differs", models.BooleanField(default=False)),
+                (
+                    "policy",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="decisions",
+                        to="debates.storedpolicy",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["created_at", "id"], name="decision_by_time"),
+                    models.Index(
+                        condition=models.Q(("result__gt", "")), fields=["result"], name="decision_by_result"
+                    ),
+                    models.Index(fields=["outcome", "deadline"], name="decision_by_deadline"),
+                    models.Index(
+                        condition=models.Q(("waited_seconds__isnull", False)),
+                        fields=["waited_seconds", "created_at", "agent"],
+                        name="decision_by_wait",
+                    ),
+                    models.Index(
+                        condition=models.Q(("shadow_revision__isnull", False)),
+                        fields=["policy", "shadow_revision"],
+                        name="decision_by_shadow",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("retry_key__gt", "")),
+                        fields=("retry_key",),
+                        name="one_decision_a_key",
+                    )
                 ],
             },
         ),

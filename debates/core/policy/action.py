@@ -54,9 +54,20 @@ class ProposedAction:
         )
 
     @classmethod
+    def with_policy(cls, fields: Mapping[str, Any]) -> tuple["ProposedAction", str]:
+        """The proposal, and the policy that it names, if any."""
+        rest = {name: value for name, value in fields.items() if name != "policy"}
+        return cls.of(rest), _typed(fields, "policy", str, "a name") if fields.get("policy") else ""
+
+    @classmethod
     def read(cls, source: str, *, name: str = "The proposal") -> "ProposedAction":
         """A JSON object, or else plain text."""
-        return cls.of(read_fields(source, name=name))
+        return cls.with_policy(read_fields(source, name=name))[0]
+
+    @classmethod
+    def from_json(cls, stored: str) -> "ProposedAction":
+        """What `as_json` wrote, which with its evidence may be larger than any one file."""
+        return cls.of(json.loads(stored))
 
     def as_fields(self) -> dict[str, Any]:
         return {
@@ -65,7 +76,6 @@ class ProposedAction:
         }
 
     def as_json(self) -> str:
-        """`read` gives this proposal back from it."""
         return json.dumps(self.as_fields(), ensure_ascii=False)
 
     @cached_property

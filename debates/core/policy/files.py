@@ -1,6 +1,6 @@
 """Reads and writes policies as YAML or JSON."""
 
-from functools import cache
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -20,7 +20,8 @@ class InvalidPolicy(InvalidInput):
 
 
 def read(source: str, *, name: str = "The policy") -> Policy:
-    data = structured.load(source, name=name)
+    # Whatever its file was called, a source must read the same when it is loaded again.
+    data = _load(source, name)
     try:
         return of(data)
     except InvalidPolicy as error:
@@ -28,6 +29,15 @@ def read(source: str, *, name: str = "The policy") -> Policy:
         unknown = str(error).partition("unknown field “")[2].partition("”")[0]
         line = structured.line_of(source, (*error.path, unknown) if unknown else error.path)
         raise InvalidPolicy(f"{name}{f', line {line}' if line else ''}: {error}", error.path) from None
+
+
+def _load(source: str, name: str) -> Any:
+    try:
+        return structured.load_yaml(source, name=name)
+    except InvalidInput:
+        if not source.lstrip().startswith("{"):
+            raise
+    return structured.load_json(source, name=name)
 
 
 def of(data: Any) -> Policy:
@@ -49,10 +59,21 @@ def of(data: Any) -> Policy:
     raise InvalidPolicy(f"{start}{message[1:].rstrip('.')}.", path)
 
 
-def write(policy: Policy) -> str:
-    return structured.dump_yaml(policy.as_data())
+def write(policy: Policy, *, comments_of: str = "") -> str:
+    """The comments of an earlier source are kept, at the top."""
+    kept = "".join(f"# {comment}\n" for comment in structured.comments(comments_of))
+    return kept + structured.dump_yaml(policy.as_data())
 
 
-@cache
+@lru_cache(maxsize=64)
+def stored(source: str) -> Policy:
+    """`read`, for a source that was checked when it was saved and is needed at every decision."""
+    return read(source)
+
+
+def default_source() -> str:
+    return (files(__package__) / "default.yaml").read_text(encoding="utf-8")
+
+
 def default() -> Policy:
-    return read((files(__package__) / "default.yaml").read_text(encoding="utf-8"))
+    return stored(default_source())

@@ -141,9 +141,10 @@ class Evaluation:
 
 class Policy(_Written):
     name: Line | None = None
-    description: Annotated[str, AfterValidator(lambda given: text.check(given, name="It"))] = ""
+    description: Annotated[str, AfterValidator(lambda given: text.check(given.strip(), name="It"))] = ""
     #: The tokens or agents that may ask under this policy. Empty means all.
     proposers: Lines = ()
+    review_minutes: Minutes = 10
     answer_minutes: Minutes = 24 * 60
     approval_minutes: Minutes = 60
     rules: Annotated[tuple[Rule, ...], Field(max_length=MAX_RULES)]

@@ -1,0 +1,145 @@
+"""Decisions over HTTP."""
+
+import json
+from typing import Annotated, Any
+
+from ninja import Header, Query, Router, Schema
+from pydantic import ConfigDict, Field, StrictBool
+
+from debates.core.policy.action import ProposedAction
+from debates.core.policy.outcome import OutcomeName
+from debates.gate import approvals, decisions, inbox, summary
+from debates.gate.report import DecisionReport
+from debates.models.decisions import Result
+from governance import paging
+from governance.api.base import Body, Caller, Paged
+from governance.core.errors import InvalidInput, NotFound
+
+router = Router(tags=["decisions"])
+MAX_WAIT = 120
+
+
+class EvidenceFile(Body):
+    name: str
+    text: str
+
+
+class ActionIn(Schema):
+    """Without an `action`, the `summary` is a proposal in plain text. Any other field joins the arguments."""
+
+    action: str | None = None
+    environment: str | None = None
+    summary: str | None = None
+    arguments: dict[str, Any] | None = None
+    evidence: list[EvidenceFile | str] | None = None
+    policy: str | None = Field(None, description="`default`, unless it is given.")
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Answer(Body):
+    approve: StrictBool
+    reason: str = ""
+
+
+class ResultIn(Body):
+    result: Result
+    note: str = ""
+
+
+def read_proposal(request: Caller) -> tuple[ProposedAction, str]:
+    """From the raw body, which alone shows the fields that the schema does not name."""
+    fields = json.loads(request.body or "{}", object_pairs_hook=_once_each)
+    if not isinstance(fields, dict):
+        raise InvalidInput("Send the proposal as a JSON object.")
+    return ProposedAction.with_policy(fields)
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # The gate and the program that acts might each read a different one of two values.
+    if len(fields := dict(pairs)) < len(pairs):
+        raise InvalidInput("A key appears twice in the proposal. Keep one.")
+    return fields
+
+
+@router.post("/decisions", response=DecisionReport)
+def propose(
+    request: Caller,
+    body: ActionIn,
+    key: Annotated[str, Header(alias="Idempotency-Key", max_length=255)] = "",
+    reuse: bool = False,
+) -> DecisionReport:
+    """Answers at once. While `reviewing` is true, ask again with `GET /decisions/{id}?wait=30`.
+
+    The same `Idempotency-Key` gives the same decision, or 409 with another body. With `reuse`, an open
+    decision on the same proposal is picked up.
+    """
+    proposal, policy = read_proposal(request)
+    decision = decisions.propose(proposal, policy=policy or "default", key=key, reuse=reuse, by=request.auth)
+    return DecisionReport.of(decision)
+
+
+@router.get("/decisions", response=Paged[DecisionReport])
+def list_decisions(
+    request: Caller,
+    q: str = "",
+    outcome: OutcomeName | None = None,
+    decided_by: str = "",
+    agent: str = "",
+    policy: str = "",
+    cursor: str | None = None,
+    limit: int = 50,
+) -> dict[str, Any]:
+    """An agent's token lists only its own."""
+    filters = {"outcome": outcome or "", "decided_by": decided_by, "agent": agent, "policy": policy}
+    page = paging.newest_first(decisions.search(words=q, by=request.auth, **filters), cursor, limit=limit)
+    return {"items": [*map(DecisionReport.of, page.items)], "next": page.next}
+
+
+@router.get("/decisions/summary", response=summary.Summary)
+def summarise(request: Caller, days: int | None = None, agent: str = "") -> summary.Summary:
+    return summary.summarise(days=days, agent=agent, by=request.auth)
+
+
+@router.get("/decisions/{id}", response=DecisionReport)
+def get_decision(
+    request: Caller, id: str, wait: Annotated[float, Query(ge=0)] = 0, for_person: bool = False
+) -> DecisionReport:
+    """`wait` holds the answer, for at most 120 seconds, while it is being reviewed.
+
+    With `for_person` it is also held while the decision waits for a person.
+    """
+    return DecisionReport.of(decisions.wait(id, min(MAX_WAIT, wait), for_person=for_person, by=request.auth))
+
+
+@router.get("/decisions/{id}/proposal", response=dict[str, Any])
+def get_proposal(request: Caller, id: str) -> dict[str, Any]:
+    """Exactly what was proposed."""
+    if proposal := decisions.get(id, by=request.auth).proposal:
+        return proposal.as_fields()
+    raise NotFound("This decision's proposal was erased.")
+
+
+@router.post("/decisions/{id}/resolve", response=DecisionReport)
+def resolve(request: Caller, id: str, body: Answer) -> DecisionReport:
+    """The first answer stands; a later one gets 409. Overruling the judge needs a `reason`."""
+    return DecisionReport.of(approvals.resolve(id, approve=body.approve, reason=body.reason, by=request.auth))
+
+
+@router.post("/decisions/{id}/redeem", response=DecisionReport)
+def redeem(request: Caller, id: str, body: ActionIn) -> DecisionReport:
+    """200 once, for exactly what was allowed; otherwise 409. Act only after the 200."""
+    proposal, policy = read_proposal(request)
+    return DecisionReport.of(approvals.redeem(id, proposal, policy=policy, by=request.auth))
+
+
+@router.put("/decisions/{id}/result", response=DecisionReport)
+def record_result(request: Caller, id: str, body: ResultIn) -> DecisionReport:
+    """How it turned out. For a decision that had a debate, settle the debate's predictions instead."""
+    return DecisionReport.of(decisions.record_result(id, body.result, note=body.note, by=request.auth))
+
+
+@router.get("/inbox", response=dict[str, list[inbox.Item]])
+def get_inbox(request: Caller) -> dict[str, list[inbox.Item]]:
+    """What waits for a person, by kind."""
+    return inbox.groups(by=request.auth)

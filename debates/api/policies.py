@@ -1,0 +1,145 @@
+"""Policies over HTTP."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from ninja import Router, Schema, Status
+from pydantic import Field
+
+from debates.core.policy import checks
+from debates.core.policy.action import ProposedAction
+from debates.core.policy.rules import Effect
+from debates.gate import policies
+from debates.gate.report import DecisionReport
+from debates.models.policies import PolicyVersion, StoredPolicy
+from governance import paging
+from governance.api.base import Body, Caller, Paged
+from governance.core.errors import InvalidInput
+
+router = Router(tags=["policies"])
+
+
+class PolicyOut(Schema):
+    name: str
+    version: int = Field(description="0 until it is first published.")
+    revision: int
+    source: str = Field(description="The published YAML.")
+    draft: str
+    shadow: bool
+    problems: list[checks.Problem] = Field(
+        description="Such as unreachable rules; the draft's, if it has one."
+    )
+
+    @staticmethod
+    def resolve_problems(stored: StoredPolicy) -> list[checks.Problem]:
+        return checks.problems(stored.latest)
+
+
+class VersionOut(Schema):
+    number: int
+    source: str
+    published_by: str
+    created_at: datetime
+
+
+class DraftIn(Body):
+    source: str
+    base_revision: int | None = Field(None, description="Refuses to overwrite a later revision.")
+
+
+class PublishIn(Body):
+    base_revision: int | None = None
+    rehearsal: str | None = None
+
+
+class ShadowIn(Body):
+    on: bool
+
+
+class TrialIn(Body):
+    proposal: dict[str, Any]
+    draft: bool = False
+
+
+@dataclass(frozen=True)
+class RuleTried:
+    rule: int
+    fit: Literal["no", "doubtful", "sure"]
+    why: str
+
+
+class Trial(Schema):
+    rule: int
+    effect: Effect
+    reason: str
+    tried: list[RuleTried]
+
+
+class Shadowed(Schema):
+    decision: DecisionReport
+    would: str
+
+
+@router.get("/policies", response=Paged[PolicyOut])
+def list_policies(request: Caller, cursor: str | None = None, limit: int = 50) -> paging.Page[StoredPolicy]:
+    return paging.newest_first(policies.every(by=request.auth), cursor, limit=limit)
+
+
+@router.get("/policies/{name}", response=PolicyOut)
+def get_policy(request: Caller, name: str) -> StoredPolicy:
+    return policies.get(name, by=request.auth)
+
+
+@router.put("/policies/{name}", response=PolicyOut)
+def save_policy_draft(request: Caller, name: str, body: DraftIn) -> StoredPolicy:
+    """Saves YAML or JSON as the draft, creating the policy if need be. It decides nothing until published."""
+    return policies.save_draft(name, body.source, base_revision=body.base_revision, by=request.auth)
+
+
+@router.delete("/policies/{name}/draft", response={204: None})
+def discard_policy_draft(request: Caller, name: str) -> Status[None]:
+    policies.discard_draft(name, by=request.auth)
+    return Status(204, None)
+
+
+@router.post("/policies/{name}/publish", response=PolicyOut)
+def publish_policy(request: Caller, name: str, body: PublishIn) -> StoredPolicy:
+    """Voids the unused approvals of the version before, and denies its pending decisions."""
+    return policies.publish(name, **body.dict(), by=request.auth)
+
+
+@router.put("/policies/{name}/shadow", response=PolicyOut)
+def switch_shadow(request: Caller, name: str, body: ShadowIn) -> StoredPolicy:
+    return policies.shadow(name, on=body.on, by=request.auth)
+
+
+@router.get("/policies/{name}/shadow", response=Paged[Shadowed])
+def list_shadowed(request: Caller, name: str, cursor: str | None = None, limit: int = 50) -> dict[str, Any]:
+    """The decisions that the present draft would have treated differently."""
+    differing = policies.shadowed(policies.get(name, by=request.auth)).filter(shadow_differs=True)
+    page = paging.newest_first(differing, cursor, limit=limit)
+    items = [{"decision": DecisionReport.of(it), "would": it.shadow_reason} for it in page.items]
+    return {"items": items, "next": page.next}
+
+
+@router.get("/policies/{name}/versions", response=Paged[VersionOut])
+def list_policy_versions(
+    request: Caller, name: str, cursor: str | None = None, limit: int = 50
+) -> paging.Page[PolicyVersion]:
+    return paging.newest_first(policies.get(name, by=request.auth).versions.all(), cursor, limit=limit)
+
+
+@router.post("/policies/{name}/test", response=Trial)
+def test_policy(request: Caller, name: str, body: TrialIn) -> Trial:
+    """Which rule would fire, and why. It records nothing and calls no model."""
+    stored = policies.get(name, by=request.auth)
+    if not (body.draft or stored.version):
+        raise InvalidInput(f"The policy {name} has only a draft to test.", field="draft")
+    found = (stored.latest if body.draft else stored.live).evaluate(
+        ProposedAction.with_policy(body.proposal)[0]
+    )
+    tried = [{"rule": it.number, "fit": it.match.fit.name.lower(), "why": it.match.why} for it in found.steps]
+    return Trial(
+        rule=found.fired.number, effect=found.fired.rule.effect, reason=found.fired.reason, tried=tried
+    )

@@ -1,0 +1,74 @@
+"""Webhooks and their deliveries over HTTP."""
+
+from datetime import datetime
+
+from ninja import Router, Schema, Status
+
+from debates.gate import webhooks
+from debates.models.webhooks import Delivery, Format, Topic, Webhook
+from governance import paging
+from governance.api.base import Body, Caller, Paged
+
+router = Router(tags=["webhooks"])
+
+
+class WebhookIn(Body):
+    url: str
+    format: Format = Format.JSON
+    events: list[Topic] = [*Topic]
+
+
+class WebhookOut(Schema):
+    id: str
+    host: str
+    format: Format
+    events: list[Topic]
+    created_at: datetime
+
+
+class NewWebhook(WebhookOut):
+    secret: str
+
+
+class DeliveryOut(Schema):
+    id: str
+    webhook_id: str
+    event: str
+    decision: str
+    status: str
+    attempts: list[dict[str, str]]
+    next_at: datetime | None
+    created_at: datetime
+
+
+@router.get("/webhooks", response=Paged[WebhookOut])
+def list_webhooks(request: Caller, cursor: str | None = None, limit: int = 50) -> paging.Page[Webhook]:
+    return paging.newest_first(webhooks.every(by=request.auth), cursor, limit=limit)
+
+
+@router.post("/webhooks", response={201: NewWebhook})
+def add_webhook(request: Caller, body: WebhookIn) -> Status[NewWebhook]:
+    """The answer is the only place where the signing secret is shown."""
+    webhook = webhooks.add(body.url, format=body.format, events=[*body.events], by=request.auth)
+    return Status(201, NewWebhook(**WebhookOut.from_orm(webhook).dict(), secret=webhooks.secret(webhook)))
+
+
+@router.delete("/webhooks/{id}", response={204: None})
+def remove_webhook(request: Caller, id: str) -> Status[None]:
+    webhooks.remove(id, by=request.auth)
+    return Status(204, None)
+
+
+@router.post("/webhooks/{id}/test", response={202: DeliveryOut})
+def test_webhook(request: Caller, id: str) -> Status[Delivery]:
+    return Status(202, webhooks.send_test(id, by=request.auth))
+
+
+@router.get("/deliveries", response=Paged[DeliveryOut])
+def list_deliveries(request: Caller, cursor: str | None = None, limit: int = 50) -> paging.Page[Delivery]:
+    return paging.newest_first(webhooks.deliveries(by=request.auth), cursor, limit=limit)
+
+
+@router.post("/deliveries/{id}/retry", response={202: DeliveryOut})
+def retry_delivery(request: Caller, id: str) -> Status[Delivery]:
+    return Status(202, webhooks.retry(id, by=request.auth))

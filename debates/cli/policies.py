@@ -1,0 +1,83 @@
+"""`workbench policy`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from debates.core.policy import checks
+from debates.core.policy.action import ProposedAction
+from debates.gate import policies
+from debates.models.policies import StoredPolicy
+from governance import db
+from governance.cli import terminal
+
+policy = typer.Typer(help="Import, export, test and publish the gate's policies.")
+Draft = Annotated[bool, typer.Option("--draft", help="Use the draft, if there is one.")]
+
+
+@policy.command("import")
+def import_policy(
+    file: str,
+    name: Annotated[str, typer.Option(help="The default is the name in the file, or else the file's.")] = "",
+    publish: Annotated[bool, typer.Option("--publish", help="Put it in force at once.")] = False,
+    json: terminal.Json = False,
+) -> None:
+    """Save a YAML or JSON file as a policy's draft."""
+    source, by = terminal.read_text(file), terminal.admin()
+    label = "The policy" if file == "-" else Path(file).name
+    name = name or policies.check(source, file=label).name or ("" if file == "-" else Path(file).stem.lower())
+    with db.write():
+        stored = policies.save_draft(name, source, file=label, by=by)
+        if publish and stored.draft:
+            stored = policies.publish(name, by=by)
+    _report(stored, json)
+
+
+@policy.command("publish")
+def publish_policy(name: str, json: terminal.Json = False) -> None:
+    """Put a draft in force. This voids unused approvals, and denies pending decisions."""
+    _report(policies.publish(name, by=terminal.admin()), json)
+
+
+@policy.command()
+def export(name: str, draft: Draft = False) -> None:
+    """Print a policy as it was written."""
+    stored = policies.get(name, by=terminal.admin())
+    typer.echo(((draft and stored.draft) or stored.source or stored.draft).encode(), nl=False)
+
+
+@policy.command()
+def test(name: str, file: str, draft: Draft = False, json: terminal.Json = False) -> None:
+    """Show which rule a proposal meets, and why. Nothing is recorded."""
+    stored = policies.get(name, by=terminal.admin())
+    definition = stored.latest if draft or not stored.version else stored.live
+    found = definition.evaluate(ProposedAction.read(terminal.read_text(file), name=file))
+    if json:
+        terminal.say_json(
+            {"rule": found.fired.number, "effect": found.fired.rule.effect, "reason": found.fired.reason}
+        )
+        return
+    for step in found.steps:
+        terminal.say(f"{'→' if step is found.fired else ' '} {step.label}: {step.match.why}")
+    terminal.say(f"The proposal {found.fired.rule.consequence}.")
+
+
+def _report(stored: StoredPolicy, json: bool) -> None:
+    problems = [problem.message for problem in checks.problems(stored.latest)]
+    if json:
+        terminal.say_json(
+            {
+                "name": stored.name,
+                "version": stored.version,
+                "draft": bool(stored.draft),
+                "problems": problems,
+            }
+        )
+        return
+    for problem in problems:
+        terminal.warn(problem)
+    if stored.draft:
+        terminal.say(f"Saved a draft. `workbench policy publish {stored.name}` puts it in force.")
+    else:
+        terminal.say(f"Version {stored.version} of {stored.name} is in force.")

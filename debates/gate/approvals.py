@@ -1,0 +1,84 @@
+"""A person's answer to a pending decision, and the one use of an approval."""
+
+from django.utils import timezone
+
+from debates.core.policy.action import ProposedAction
+from debates.gate import decisions, progress
+from debates.gate.events import DecisionEvent, Redeemed, RedemptionRefused
+from debates.models.decisions import Decider, Decision
+from governance import db, trail
+from governance.core import text
+from governance.core.errors import Conflict, Forbidden, InvalidInput
+from governance.core.roles import Ability, Actor
+
+MAX_REASON = 4000
+
+
+def resolve(decision_id: str, *, approve: bool, reason: str = "", by: Actor) -> Decision:
+    """The first answer stands. Whoever comes second is told whose it was."""
+    by.require(Ability.SETTLE)
+    reason = text.check(reason.strip(), name="The reason", field="reason")
+    if len(reason) > MAX_REASON:
+        raise InvalidInput(f"The reason is longer than {MAX_REASON:,} characters.", field="reason")
+    with db.write():
+        decision = decisions.get(decision_id, by=by)
+        if answerable := decision.outcome == "pending":
+            if approve:
+                _require_approvable(decision, reason, by)
+            decision.overruled = decision.overrules(approve=approve)
+            if decision.overruled and not reason:
+                verdict = decision.verdict.replace("_", " ")
+                raise InvalidInput(f"The judge said {verdict}. Give a reason to overrule it.", field="reason")
+            decision.signer, decision.signer_reason = by.label, reason
+            decision.waited_seconds = (
+                timezone.now() - (decision.asked_at or decision.created_at)
+            ).total_seconds()
+            said = f"{'Approved' if approve else 'Denied'} by {by.label}" + (f": {reason}" if reason else ".")
+            progress.settle(decision, "allow" if approve else "deny", Decider.PERSON, said, by=by)
+    if not answerable:
+        raise Conflict(f"{_settled_how(decision)} Your answer was not recorded.")
+    return decision
+
+
+def redeem(decision_id: str, proposal: ProposedAction, *, policy: str = "", by: Actor) -> Decision:
+    """Uses up the approval, if `proposal` is exactly what it is for. A refusal uses up nothing."""
+    by.require(Ability.PROPOSE)
+    with db.write():
+        decision = decisions.get(decision_id, by=by)
+        if proposal.binding == decision.binding:
+            # Another of the agent's tokens may have proposed it.
+            decisions.require_environment(proposal, by)
+        why = decision.obstacle
+        if not why and proposal.binding != decision.binding:
+            why = "It was allowed for a different action, environment or arguments."
+        if not why and policy not in ("", decision.policy_id):
+            why = f"It was allowed under the policy {decision.policy_id}."
+        if why:
+            words = {"attempt": proposal.as_json()}
+            trail.record(RedemptionRefused(**DecisionEvent.about(decision), why=why, texts=words), by=by)
+        else:
+            decision.redeemed_at = timezone.now()
+            decision.save(update_fields=["redeemed_at"])
+            trail.record(Redeemed(**DecisionEvent.about(decision)), by=by)
+    # Raised after the commit, so that the refusal stays on record.
+    if why:
+        raise Conflict(f"This decision cannot be redeemed. {why}")
+    return decision
+
+
+def _require_approvable(decision: Decision, reason: str, by: Actor) -> None:
+    if by.id == decision.proposer_id and by.id.startswith("token:"):
+        raise Forbidden("A token cannot approve its own proposal.")
+    if decision.proposal is None:
+        raise Conflict("This proposal was erased, so nobody can see what they would approve. Deny it.")
+    if decision.reviewing and not reason:
+        raise InvalidInput(
+            "The review is still running. Give a reason to approve without it.", field="reason"
+        )
+
+
+def _settled_how(decision: Decision) -> str:
+    if decision.decided_by == Decider.PERSON:
+        return f"{decision.signer} already {'approved' if decision.outcome == 'allow' else 'denied'} this."
+    done = "allowed" if decision.outcome == "allow" else "denied"
+    return " ".join((f"This was already {done}.", *decision.reasons[-1:]))

@@ -1,0 +1,216 @@
+"""Proposing an action, and following the decision on it."""
+
+import time
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from debates.core.policy.action import ProposedAction
+from debates.core.policy.facts import same_environment
+from debates.core.policy.outcome import outcome
+from debates.core.policy.rules import Policy, Step
+from debates.gate import policies, progress, review, summary, webhooks
+from debates.gate.events import DecisionEvent, Proposed, ResultRecorded
+from debates.models.decisions import Decider, Decision, Result
+from debates.models.policies import StoredPolicy
+from debates.models.webhooks import Delivery
+from governance import db, texts, trail
+from governance.core import text
+from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, choices_hint
+from governance.core.events import digest
+from governance.core.roles import Ability, Actor
+
+_POLL_SECONDS = 0.1
+
+
+def propose(
+    proposal: ProposedAction, *, policy: str = "default", key: str = "", reuse: bool = False, by: Actor
+) -> Decision:
+    """The same `key` gives the same decision. `reuse` picks up an open one on the same proposal."""
+    by.require(Ability.PROPOSE)
+    require_environment(proposal, by)
+    key = text.check(key, name="The idempotency key")
+    while True:
+        # Matching a long proposal takes time, which is not spent holding up other writers.
+        stored = policies.published(policy)
+        _require_proposer(stored, by)
+        decision, event = _weigh(proposal, stored, key, by)
+        with db.write():
+            if earlier := _earlier(decision, reuse=reuse):
+                return earlier
+            if not policies.unchanged(stored):
+                continue
+            decision.save(force_insert=True)
+            trail.record(event, by=by)
+            if decision.decided_by:
+                summary.count_settled(decision)
+            if decision.reviewing:
+                review.begin(decision, proposal, by=by)
+            else:
+                webhooks.announce(decision)
+        # Outside a server, the review has run to its end by now.
+        return _load(decision.id) if decision.reviewing else decision
+
+
+def get(decision_id: str, *, by: Actor) -> Decision:
+    """An agent sees only what it proposed."""
+    decision = _load(decision_id)
+    own = decision.proposer_id == by.id or (by.agent and decision.agent == by.agent)
+    if not (own or by.may(Ability.READ)):
+        raise Forbidden("This decision is on another agent's proposal.")
+    if decision.outcome == "pending" and decision.is_late:
+        with db.write():
+            progress.keep_time(_load(decision_id))
+        return _load(decision_id)
+    return decision
+
+
+def wait(decision_id: str, seconds: float, *, for_person: bool = False, by: Actor) -> Decision:
+    """The decision once its review has ended, or with `for_person` once it is settled; or when time is up."""
+    end = time.monotonic() + seconds
+    while True:
+        decision = get(decision_id, by=by)
+        open_still = decision.outcome == "pending" if for_person else decision.reviewing
+        if not open_still or time.monotonic() >= end:
+            return decision
+        db.release()
+        time.sleep(_POLL_SECONDS if decision.reviewing else 3 * _POLL_SECONDS)
+
+
+def search(*, words: str = "", by: Actor, **filters: str) -> QuerySet[Decision]:
+    """`filters` are columns, such as `outcome` or `agent`. An empty one is left out."""
+    progress.enforce_deadlines()
+    found = Decision.objects.select_related("policy").filter(**{k: v for k, v in filters.items() if v})
+    if words := words.strip():
+        columns = ("title", "action", "environment", "proposer", "id")
+        found = found.filter(Q(*((f"{name}__icontains", words) for name in columns), _connector=Q.OR))
+    if by.may(Ability.READ):
+        return found
+    return found.filter(Q(proposer_id=by.id) | Q(agent=by.agent) if by.agent else Q(proposer_id=by.id))
+
+
+def record_result(decision_id: str, result: str, *, note: str = "", by: Actor) -> Decision:
+    """How it turned out. Recording it again corrects it."""
+    by.require(Ability.SETTLE)
+    if result not in Result.values:
+        raise InvalidInput(
+            f"There is no result {result!r}. {choices_hint(result, Result.values)}", field="result"
+        )
+    note = text.check(note.strip(), name="The note", field="note")
+    with db.write():
+        decision = get(decision_id, by=by)
+        if decision.outcome == "pending":
+            raise Conflict("This decision is still pending, so it has no result yet.")
+        if review.has_predictions(decision):
+            raise Conflict("This decision had a debate. Settle the debate's predictions instead.")
+        decision.result, decision.result_note = result, note
+        decision.save(update_fields=["result", "result_note"])
+        words = {"note": note} if note else {}
+        trail.record(ResultRecorded(**DecisionEvent.about(decision), result=result, texts=words), by=by)
+    return decision
+
+
+def _load(decision_id: str) -> Decision:
+    for decision in Decision.objects.select_related("policy").filter(id=decision_id):
+        return decision
+    raise NotFound(f"There is no decision {decision_id}.")
+
+
+def require_environment(proposal: ProposedAction, by: Actor) -> None:
+    if not by.environments:
+        return
+    for name in proposal.facts.stated.get("environment") or [""]:
+        if not (name and any(same_environment(allowed, name) for allowed in by.environments)):
+            asked = f"not in {text.excerpt(name)}" if name else "so the proposal must name its environment"
+            raise Forbidden(f"This token may propose only in {', '.join(by.environments)}, {asked}.")
+
+
+def _require_proposer(stored: StoredPolicy, by: Actor) -> None:
+    named = stored.live.proposers
+    if named and not (by.label in named or by.agent in named or by.may(Ability.ADMINISTER)):
+        raise Forbidden(f"The policy {stored.name} is only for {', '.join(named)}.")
+
+
+def _weigh(proposal: ProposedAction, stored: StoredPolicy, key: str, by: Actor) -> tuple[Decision, Proposed]:
+    """The decision as the rules leave it, not yet saved."""
+    fired = stored.live.evaluate(proposal).fired
+    words = {"proposal": proposal.as_json(), "reason": fired.reason}
+    decision = Decision(
+        proposer_id=by.id,
+        proposer=by.label,
+        agent=by.agent,
+        action=proposal.action,
+        environment=proposal.environment,
+        title=proposal.title,
+        text=digest(words["proposal"]),
+        binding=proposal.binding,
+        fingerprint=digest(f"{by.id} {stored.name} {proposal.fingerprint}"),
+        retry_key=digest(f"{by.id} {key}") if key else "",
+        policy=stored,
+        policy_version=stored.version,
+        rule_number=fired.number,
+        effect=fired.rule.effect,
+        reasons=[fired.reason],
+        **_first_state(fired, stored.live),
+    )
+    shadow = stored.latest.evaluate(proposal).fired if stored.shadow else None
+    if shadow:
+        decision.shadow_revision, decision.shadow_reason = stored.revision, shadow.reason
+        decision.shadow_differs = shadow.rule.strictness != fired.rule.strictness
+    return decision, Proposed(
+        **DecisionEvent.about(decision),
+        policy=stored.name,
+        policy_version=stored.version,
+        rule=fired.number,
+        effect=decision.effect,
+        outcome=decision.outcome,
+        binding=decision.binding,
+        shadow_effect=shadow.rule.effect if shadow else None,
+        texts=words,
+    )
+
+
+def _first_state(fired: Step, policy: Policy) -> dict[str, Any]:
+    if fired.rule.effect == "debate":
+        return {"reviewing": True, "deadline": progress.in_minutes(policy.review_minutes)}
+    if fired.rule.effect == "ask":
+        return {"asked_at": timezone.now(), "deadline": progress.in_minutes(policy.answer_minutes)}
+    return {
+        "outcome": outcome(fired.rule).name,
+        "decided_by": Decider.RULE,
+        "decided_at": timezone.now(),
+        "deadline": progress.in_minutes(policy.approval_minutes),
+    }
+
+
+def _earlier(new: Decision, *, reuse: bool) -> Decision | None:
+    decisions = Decision.objects.select_related("policy")
+    # The second condition lets SQLite use the partial index.
+    for earlier in decisions.filter(retry_key=new.retry_key, retry_key__gt="") if new.retry_key else ():
+        if earlier.fingerprint != new.fingerprint:
+            raise Conflict("This idempotency key was used for a different proposal. Use a new key.")
+        progress.keep_time(earlier)
+        return earlier
+    if not reuse or new.decided_by == Decider.RULE:
+        return None
+    # A person's denial stands for as long as their approval would have, so the one who asked hears of it.
+    standing = (
+        Q(outcome="pending")
+        | Q(outcome="allow", redeemed_at=None)
+        | Q(decided_by=Decider.PERSON, outcome="deny")
+    )
+    same = decisions.filter(fingerprint=new.fingerprint, policy_version=new.policy_version)
+    found = same.filter(standing, Q(deadline__gt=timezone.now()) | Q(reviewing=True)).exclude(title="")
+    if earlier := found.order_by("-created_at").first():
+        progress.keep_time(earlier)
+    return earlier
+
+
+@texts.eraser
+def _erase(run_id: str) -> None:
+    blank = {"title": "", "reasons": [], "signer_reason": "", "result_note": "", "shadow_reason": ""}
+    Decision.objects.filter(id=run_id).update(**blank)
+    sent = Delivery.objects.filter(decision=run_id)
+    sent.filter(status="queued").update(status="failed", next_at=None)
+    sent.update(body="")

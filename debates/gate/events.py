@@ -1,0 +1,96 @@
+"""What the trail records of a decision."""
+
+from typing import Any
+
+from debates.models.decisions import Decision
+from governance.core.events import Event
+
+_SAID = {"allow": "Allowed", "deny": "Denied", "pending": "Held"}
+
+
+class DecisionEvent(Event):
+    action: str
+    environment: str
+
+    @staticmethod
+    def about(decision: Decision) -> dict[str, Any]:
+        """A decision's id stands as its run even without one, so that its texts can be erased together."""
+        return {
+            "run": decision.id,
+            "subject": f"decision:{decision.id}",
+            "agent": decision.agent,
+            "action": decision.action,
+            "environment": decision.environment,
+        }
+
+    @property
+    def what(self) -> str:
+        return (self.action or "a proposal") + (f" in {self.environment}" if self.environment else "")
+
+
+class Proposed(DecisionEvent):
+    """Its texts are `proposal` (JSON) and `reason`. A rule that allows or denies needs no other event."""
+
+    kind = "decision.proposed"
+    policy: str
+    policy_version: int
+    rule: int
+    effect: str
+    outcome: str
+    binding: str
+    shadow_effect: str | None
+
+    @property
+    def summary(self) -> str:
+        by = f"rule {self.rule} of the policy" if self.rule else "the policy"
+        return f"{_SAID[self.outcome]} {self.what} by {by} {self.policy}"
+
+
+class Referred(DecisionEvent):
+    kind = "decision.referred"
+
+    @property
+    def summary(self) -> str:
+        return f"Asked a person about {self.what}"
+
+
+class Settled(DecisionEvent):
+    kind = "decision.settled"
+    outcome: str
+    decided_by: str
+    overruled: bool
+
+    @property
+    def summary(self) -> str:
+        how = {
+            "judge": " on the judge's verdict",
+            "silence": ": nobody answered in time",
+            "policy_change": ": its policy changed",
+        }.get(self.decided_by, ", overruling the judge" if self.overruled else "")
+        return f"{_SAID[self.outcome]} {self.what}{how}"
+
+
+class Redeemed(DecisionEvent):
+    kind = "decision.redeemed"
+
+    @property
+    def summary(self) -> str:
+        return f"Used the approval for {self.what}"
+
+
+class RedemptionRefused(DecisionEvent):
+    kind = "decision.redemption_refused"
+    why: str
+
+    @property
+    def summary(self) -> str:
+        return f"Was refused {self.what}. {self.why}"
+
+
+class ResultRecorded(DecisionEvent):
+    kind = "decision.result_recorded"
+    result: str
+
+    @property
+    def summary(self) -> str:
+        return f"Recorded that {self.what} turned out {self.result}"

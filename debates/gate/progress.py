@@ -1,0 +1,74 @@
+"""Moves a decision on: to a person, or to its outcome. Call each step inside `db.write()`."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from debates.core.policy.outcome import Findings, outcome
+from debates.gate import summary, webhooks
+from debates.gate.events import DecisionEvent, Referred, Settled
+from debates.models.decisions import Decider, Decision
+from governance import db, runs, trail
+from governance.core.roles import SYSTEM, Actor
+
+
+def in_minutes(minutes: float) -> datetime:
+    return timezone.now() + timedelta(minutes=minutes)
+
+
+def conclude(decision: Decision, *, failure: str = "") -> None:
+    """Ends the review with what it has found."""
+    found = outcome(decision.rule, replace(Findings(**decision.findings), failure=failure))
+    if found.name != "pending":
+        settle(decision, found.name, Decider.JUDGE, *found.reasons, by=SYSTEM)
+        return
+    decision.reviewing, decision.asked_at = False, timezone.now()
+    decision.reasons += found.reasons
+    decision.deadline = in_minutes(decision.definition.answer_minutes)
+    decision.save()
+    words = {"reasons": "\n".join(found.reasons)}
+    trail.record(Referred(**DecisionEvent.about(decision), verdict=decision.verdict, texts=words), by=SYSTEM)
+    webhooks.announce(decision)
+
+
+def settle(decision: Decision, name: str, decider: Decider, *reasons: str, by: Actor) -> None:
+    cut_short = decision.reviewing and decider != Decider.JUDGE
+    decision.outcome, decision.reviewing = name, False
+    decision.decided_by, decision.decided_at = decider, timezone.now()
+    decision.reasons += reasons
+    decision.deadline = in_minutes(decision.definition.approval_minutes)
+    decision.save()
+    event = Settled(
+        **DecisionEvent.about(decision),
+        verdict=decision.verdict,
+        outcome=name,
+        decided_by=decider,
+        overruled=decision.overruled,
+        texts={"reasons": "\n".join(reasons)},
+    )
+    trail.record(event, by=by)
+    summary.count_settled(decision)
+    webhooks.announce(decision)
+    if cut_short:
+        runs.stop(runs.get(decision.id), by=SYSTEM)
+
+
+def keep_time(decision: Decision) -> None:
+    """A review that is too slow goes to a person, and a person's silence denies."""
+    if decision.outcome != "pending" or not decision.is_late:
+        return
+    if decision.reviewing:
+        conclude(decision, failure=f"It took more than {decision.definition.review_minutes:g} minutes.")
+        runs.stop(runs.get(decision.id), by=SYSTEM)
+    else:
+        settle(decision, "deny", Decider.SILENCE, "Nobody answered before the deadline.", by=SYSTEM)
+
+
+@runs.every(2)
+def enforce_deadlines() -> None:
+    """Reading a decision does this too, so nothing depends on a server being up."""
+    late = Decision.objects.filter(outcome="pending", deadline__lte=timezone.now())
+    for decision_id in list(late.values_list("id", flat=True)):
+        with db.write():
+            keep_time(Decision.objects.get(id=decision_id))

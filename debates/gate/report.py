@@ -1,0 +1,43 @@
+"""A decision as the API, the command line and webhooks tell it."""
+
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from debates.core.policy.outcome import OutcomeName
+from debates.models.decisions import Decision
+
+
+class DecisionReport(BaseModel):
+    id: str
+    outcome: OutcomeName
+    reviewing: bool = Field(description="Its debate or audit is still running.")
+    reasons: list[str]
+    debate: str | None = Field(description="The id of its debate, if its rule asked for one.")
+    verdict: str
+    title: str
+    action: str
+    environment: str
+    proposer: str
+    agent: str
+    policy: str
+    policy_version: int
+    rule: int = Field(description="Counts from 1; 0 when no rule matched.")
+    decided_by: str = Field(description="`rule`, `judge`, `person`, `silence` or `policy_change`.")
+    signer: str
+    overruled: bool
+    result: str = Field(description="How it turned out, where a person recorded that directly.")
+    redeemable: bool = Field(description="It is allowed, unused and unexpired, and its policy is unchanged.")
+    created_at: datetime
+    deadline: datetime | None = Field(
+        description="When the review, the wait for a person or the approval ends."
+    )
+    decided_at: datetime | None
+    redeemed_at: datetime | None
+    url: str
+
+    @classmethod
+    def of(cls, decision: Decision) -> Self:
+        renamed = {"policy": "policy_id", "rule": "rule_number"}
+        return cls(**{name: getattr(decision, renamed.get(name, name)) for name in cls.model_fields})

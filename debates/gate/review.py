@@ -1,0 +1,72 @@
+"""The run that debates and audits a proposal for the gate."""
+
+from dataclasses import asdict, replace
+
+from debates import debates
+from debates.core.policy.action import ProposedAction
+from debates.core.policy.outcome import Findings
+from debates.core.proposal import Proposal
+from debates.gate import progress, summary
+from debates.models.decisions import Decision
+from governance import db, reviews, runs
+from governance.core.errors import RunFailed
+from governance.core.roles import Actor
+from governance.models.predictions import Prediction
+from governance.models.runs import Run, Status
+from ideas import agents
+
+
+def begin(decision: Decision, proposal: ProposedAction, *, by: Actor) -> None:
+    subject = f"decision:{decision.id}"
+    run = runs.create(
+        "decision",
+        id=decision.id,
+        title=decision.title,
+        url=decision.url,
+        subject=subject,
+        agent=by.agent,
+        by=by,
+    )
+    debates.begin(run, proposal.for_debate(), force=True)
+    runs.start(run)
+
+
+def has_predictions(decision: Decision) -> bool:
+    return Prediction.objects.filter(run=decision.id).exists()
+
+
+def audit(run: Run, proposal: Proposal, findings: Findings, constitution: str) -> Findings:
+    """`findings`, with those of an audit of the proposal and its evidence by the judge's model."""
+    adapter = agents.Speaker(agents.get("judge"), run).adapter
+    review = reviews.audit(run, adapter, constitution, "\n\n".join(proposal.sources))
+    if review is None:
+        return findings
+    compliant = None if review.status == "incomplete" else review.compliant
+    return replace(findings, compliant=compliant, offline=findings.offline or review.offline)
+
+
+def _conclude(run: Run) -> None:
+    # Someone may have answered, or the deadline passed, while it ran.
+    for decision in Decision.objects.filter(id=run.id, reviewing=True):
+        progress.conclude(decision, failure="" if run.status == Status.DONE else run.error or run.status)
+
+
+@runs.job("decision", lane="gate", on_end=_conclude)
+def _work(run: Run) -> None:
+    result = debates.hold(run)
+    findings = Findings(verdict=result.verdict, offline=result.offline, split=result.split)
+    _note(run, findings)
+    decision = Decision.objects.get(id=run.id)
+    if decision.rule.audit and result.verdict != "reject":
+        if decision.proposal is None:
+            raise RunFailed("The proposal was erased, so it cannot be audited.")
+        _note(run, audit(run, decision.proposal.for_debate(), findings, decision.rule.audit))
+
+
+def _note(run: Run, findings: Findings) -> None:
+    with db.write():
+        for decision in Decision.objects.filter(id=run.id, reviewing=True):
+            if not decision.verdict:
+                summary.count(decision, f"verdict:{findings.verdict}")
+            decision.verdict, decision.findings = findings.verdict or "", asdict(findings)
+            decision.save(update_fields=["verdict", "findings"])

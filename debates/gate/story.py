@@ -1,0 +1,115 @@
+"""Gathers what a decision's page tells. Each part is fetched only if the page shows it."""
+
+import json
+import re
+import unicodedata
+from dataclasses import replace
+from functools import cached_property
+from itertools import zip_longest
+
+from django.db.models import Max, QuerySet
+
+from debates import debates
+from debates.core.policy.action import ProposedAction
+from debates.core.result import DebateResult
+from debates.gate.events import RedemptionRefused
+from debates.models.debates import Debate
+from debates.models.decisions import Decision
+from governance import reviews
+from governance.core import quotes, structured
+from governance.core.constitution import Review
+from governance.models.predictions import Prediction
+from governance.models.runs import Call, Run
+from governance.models.trail import Entry
+
+_MOST_ENTRIES = 200
+
+
+class Story:
+    def __init__(self, decision: Decision) -> None:
+        self._decision = decision
+
+    @cached_property
+    def last_seq(self) -> int:
+        return int(self._trail().aggregate(last=Max("seq"))["last"] or 0)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Without the single calls and turns, which the debate's page tells."""
+        told = self._trail().exclude(
+            kind__in=["call.finished", "debate.turn", "prediction.recorded", "run.ended"]
+        )
+        return list(told.order_by("seq")[:_MOST_ENTRIES])
+
+    @cached_property
+    def refusals(self) -> int:
+        return self._trail().filter(kind=RedemptionRefused.kind).count()
+
+    @cached_property
+    def exact(self) -> dict[str, str]:
+        """The proposal's fields, with whatever would be invisible spelled out."""
+        proposal = self._decision.proposal or ProposedAction("erased")
+        fields = {name: getattr(proposal, name) for name in ("action", "environment", "summary")}
+        fields["arguments"] = json.dumps(proposal.arguments, indent=2, ensure_ascii=False)
+        return {name: re.sub(r"[^\t\r\n -~]", _visible, value) for name, value in fields.items()}
+
+    @property
+    def rule(self) -> str:
+        fields = self._decision.rule.model_dump(mode="json", exclude_defaults=True)
+        return structured.dump_yaml(fields)
+
+    @cached_property
+    def run(self) -> Run | None:
+        return Run.objects.filter(id=self._decision.id).first()
+
+    @cached_property
+    def result(self) -> DebateResult | None:
+        """The debate's, with its quotations checked for a reader of plain text."""
+        debate = Debate.objects.filter(run=self._decision.id).first()
+        result = debates.result_of(debate) if debate else None
+        if not (result and self._decision.proposal):
+            return None
+        sources = self._decision.proposal.for_debate().sources
+
+        def mark(found: re.Match[str]) -> str:
+            return f"“{found[1]}”" + (
+                "" if quotes.locate(found[1], sources).verified else " [not in the proposal]"
+            )
+
+        def checked(said: list[str]) -> list[str]:
+            return [quotes.QUOTE.sub(mark, words) for words in said]
+
+        return replace(
+            result,
+            reasoning=checked([result.reasoning])[0],
+            challenges=checked(result.challenges),
+            defenses=checked(result.defenses),
+            conditions=checked(result.conditions),
+            missing_evidence=checked(result.missing_evidence),
+        )
+
+    @property
+    def exchanges(self) -> list[tuple[str, str, str]]:
+        result = self.result or DebateResult()
+        return list(zip_longest(result.challenges, result.defenses, result.rulings, fillvalue=""))
+
+    @cached_property
+    def audit(self) -> Review | None:
+        return reviews.of(self.run) if self.run and self._decision.rule.audit else None
+
+    @cached_property
+    def speakers(self) -> list[Call]:
+        """One call for each identity that spoke. An agent edited in mid-debate has two."""
+        calls = Call.objects.filter(run=self._decision.id).order_by("id")
+        return list({(call.agent, call.model, json.dumps(call.layers)): call for call in calls}.values())
+
+    @cached_property
+    def predictions(self) -> list[Prediction]:
+        return list(Prediction.objects.filter(run=self._decision.id).order_by("position"))
+
+    def _trail(self) -> QuerySet[Entry]:
+        return Entry.objects.filter(run=self._decision.id)
+
+
+def _visible(found: re.Match[str]) -> str:
+    return f"⟨U+{ord(found[0]):04X}⟩" if unicodedata.category(found[0]) in ("Cc", "Cf") else found[0]

@@ -1,0 +1,153 @@
+"""The gate's answer to each proposal."""
+
+from functools import cached_property
+
+from django.db import models
+from django.utils import timezone
+
+from debates.core.policy import files
+from debates.core.policy.action import ProposedAction
+from debates.core.policy.rules import OTHERWISE, Policy, Rule
+from debates.models.policies import PolicyVersion, StoredPolicy
+from governance import texts
+from governance.db import new_id
+
+
+class Decider(models.TextChoices):
+    RULE = "rule"
+    JUDGE = "judge"
+    PERSON = "person"
+    SILENCE = "silence"
+    POLICY_CHANGE = "policy_change"
+
+
+class Result(models.TextChoices):
+    """How an action turned out."""
+
+    GOOD = "good", "It went well"
+    MIXED = "mixed", "Partly"
+    BAD = "bad", "It went badly"
+
+
+class Decision(models.Model):
+    """If its rule asks for a debate, that debate and its run have the decision's id."""
+
+    id = models.CharField(primary_key=True, max_length=32, default=new_id)
+    created_at = models.DateTimeField(default=timezone.now)
+    proposer_id = models.TextField()
+    proposer = models.TextField()
+    agent = models.TextField(default="")
+
+    action = models.TextField()
+    environment = models.TextField()
+    title = models.TextField()
+    #: The hash of the stored proposal.
+    text = models.CharField(max_length=64)
+    binding = models.CharField(max_length=64)
+    #: The hash of the proposer, the policy and the whole proposal.
+    fingerprint = models.CharField(max_length=64, db_index=True)
+    #: The hash of the proposer and its idempotency key.
+    retry_key = models.CharField(max_length=64, default="")
+
+    policy = models.ForeignKey(StoredPolicy, models.PROTECT, related_name="decisions", db_index=False)
+    policy_id: str
+    policy_version = models.PositiveIntegerField()
+    #: Counts from 1. It is 0 when no rule matched.
+    rule_number = models.PositiveIntegerField()
+    effect = models.CharField(max_length=8)
+
+    outcome = models.CharField(max_length=8, default="pending")
+    reviewing = models.BooleanField(default=False)
+    reasons = models.JSONField(default=list)
+    verdict = models.CharField(max_length=24, default="")
+    #: The fields of `Findings`, as far as the review has come.
+    findings = models.JSONField(default=dict)
+    #: When the present wait ends: the review's, then the wait for a person, then the approval's life.
+    deadline = models.DateTimeField(null=True)
+    asked_at = models.DateTimeField(null=True)
+
+    decided_by = models.CharField(max_length=16, choices=Decider, default="")
+    decided_at = models.DateTimeField(null=True)
+    signer = models.TextField(default="")
+    signer_reason = models.TextField(default="")
+    overruled = models.BooleanField(default=False)
+    #: How long it waited for the person who answered.
+    waited_seconds = models.FloatField(null=True)
+    redeemed_at = models.DateTimeField(null=True)
+    #: Only for a decision without predictions, which otherwise tell how it turned out.
+    result = models.CharField(max_length=8, choices=Result, default="")
+    result_note = models.TextField(default="")
+
+    #: What the policy's draft would have done in shadow mode, at which of the policy's revisions.
+    shadow_revision = models.PositiveIntegerField(null=True)
+    shadow_reason = models.TextField(default="")
+    shadow_differs = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["retry_key"], condition=models.Q(retry_key__gt=""), name="one_decision_a_key"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["created_at", "id"], name="decision_by_time"),
+            models.Index(fields=["result"], condition=models.Q(result__gt=""), name="decision_by_result"),
+            models.Index(fields=["outcome", "deadline"], name="decision_by_deadline"),
+            models.Index(
+                fields=["waited_seconds", "created_at", "agent"],
+                condition=models.Q(waited_seconds__isnull=False),
+                name="decision_by_wait",
+            ),
+            models.Index(
+                fields=["policy", "shadow_revision"],
+                condition=models.Q(shadow_revision__isnull=False),
+                name="decision_by_shadow",
+            ),
+        ]
+
+    @property
+    def url(self) -> str:
+        return f"/decisions/{self.id}/"
+
+    @property
+    def debate(self) -> str | None:
+        return self.id if self.effect == "debate" else None
+
+    @cached_property
+    def proposal(self) -> ProposedAction | None:
+        """None once it has been erased."""
+        stored = texts.load(self.text) if self.title else None
+        return None if stored is None else ProposedAction.from_json(stored)
+
+    @cached_property
+    def definition(self) -> Policy:
+        """The policy as it was when this was proposed."""
+        if self.policy.version == self.policy_version:
+            return self.policy.live
+        return files.stored(PolicyVersion.objects.get(policy=self.policy, number=self.policy_version).source)
+
+    @property
+    def rule(self) -> Rule:
+        return self.definition.rules[self.rule_number - 1] if self.rule_number else OTHERWISE
+
+    @property
+    def obstacle(self) -> str:
+        """Why it cannot be redeemed now; empty if it can."""
+        if self.outcome != "allow":
+            return "It was denied." if self.outcome == "deny" else "It is still pending."
+        if self.redeemed_at:
+            return "Its approval was used already."
+        if self.policy.version != self.policy_version:
+            return f"The policy {self.policy_id} has changed since it was allowed. Propose it again."
+        return "Its approval has expired. Propose it again." if self.is_late else ""
+
+    @property
+    def redeemable(self) -> bool:
+        return not self.obstacle
+
+    @property
+    def is_late(self) -> bool:
+        return self.deadline is None or self.deadline <= timezone.now()
+
+    def overrules(self, *, approve: bool) -> bool:
+        return self.verdict in (("reconsider", "reject") if approve else ("proceed",))

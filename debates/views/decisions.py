@@ -1,0 +1,125 @@
+"""The list of decisions, a decision's story, and its pane in the inbox."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_GET, require_POST
+
+from debates.gate import approvals, decisions, summary
+from debates.gate.story import Story
+from debates.models.decisions import Decider, Decision, Result
+from governance import paging
+from governance.core.errors import InvalidInput
+from governance.views.base import Visit, errors_on, go_to, status_of
+
+_FILTERS = ("outcome", "decided_by", "verdict", "agent", "policy")
+
+
+class AnswerForm(forms.Form):
+    answer = forms.ChoiceField(choices=[("approve", "Approve"), ("deny", "Deny")])
+    reason = forms.CharField(required=False, widget=forms.Textarea)
+
+
+@require_GET
+def decision_list(request: Visit) -> HttpResponse:
+    filters = {name: request.GET.get(name, "") for name in _FILTERS}
+    found = decisions.search(words=request.GET.get("q", ""), by=request.actor, **filters)
+    only = request.GET.get("only")
+    if only == "overruled":
+        found = found.filter(overruled=True)
+    elif only == "bad":
+        found = found.filter(summary.with_result(bad=True), outcome="allow")
+    context = {
+        "page": paging.newest_first(found, request.GET.get("cursor")),
+        "filtered": any(request.GET.values()),
+        "outcomes": ("allow", "deny", "pending"),
+        "deciders": Decider.values,
+        "chips": ("verdict", "agent", "policy", "only"),
+        "site": request.build_absolute_uri("/"),
+    }
+    return render(request, "debates/gate/list.html", context)
+
+
+@require_GET
+def figures(request: Visit) -> HttpResponse:
+    days = request.GET.get("days", "")
+    if days and not (days.isascii() and days.isdigit() and len(days) < 9):
+        raise InvalidInput("days must be a whole number.")
+    agent = request.GET.get("agent", "")
+    found = summary.summarise(days=int(days) if days else None, agent=agent, by=request.actor)
+    context = {"summary": found, "agent": agent, "debated": sum(found.verdicts.values())}
+    context["wait"] = _span(found.median_wait_seconds)
+    return render(request, "debates/gate/_summary.html", context)
+
+
+@require_GET
+def story(request: Visit, id: str) -> HttpResponse:
+    return _show(request, decisions.get(id, by=request.actor), "debates/gate/decision.html")
+
+
+@require_GET
+def pane(request: Visit, id: str) -> HttpResponse:
+    return _show(request, decisions.get(id, by=request.actor), "debates/gate/_pane.html")
+
+
+@require_POST
+def resolve(request: Visit, id: str) -> HttpResponse:
+    form = AnswerForm(request.POST)
+    if form.is_valid():
+        with errors_on(form):
+            approve = form.cleaned_data["answer"] == "approve"
+            decision = approvals.resolve(
+                id, approve=approve, reason=form.cleaned_data["reason"], by=request.actor
+            )
+            messages.success(request, f"{'Approved' if approve else 'Denied'}: {decision.title}")
+            return go_to(request, _next(request) or decision.url)
+    context = {"decision": decisions.get(id, by=request.actor), "form": form, "next": _next(request)}
+    return render(request, "debates/gate/_answer.html", context, status=status_of(form))
+
+
+@require_POST
+def record_result(request: Visit, id: str) -> HttpResponse:
+    result, note = request.POST.get("result", ""), request.POST.get("note", "")
+    return redirect(decisions.record_result(id, result, note=note, by=request.actor).url)
+
+
+def _span(seconds: float | None) -> str:
+    if seconds is None:
+        return "N/A"
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def _next(request: Visit) -> str:
+    wanted = request.GET.get("next", "")
+    return wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else ""
+
+
+def _show(request: Visit, decision: Decision, template: str) -> HttpResponse:
+    told = Story(decision)
+    # A page that follows the trail is redrawn only when this decision has moved on.
+    if request.htmx and request.GET.get("seen") == str(told.last_seq):
+        return HttpResponse(status=204)
+    context: dict[str, Any] = {
+        "decision": decision,
+        "story": told,
+        "next": _next(request),
+        "results": Result.choices,
+    }
+    return render(request, template, context)
+
+
+urlpatterns = [
+    path("decisions/", decision_list, name="decisions"),
+    path("decisions/summary/", figures, name="decision-summary"),
+    path("decisions/<str:id>/", story, name="decision"),
+    path("decisions/<str:id>/pane/", pane, name="decision-pane"),
+    path("decisions/<str:id>/resolve/", resolve, name="decision-resolve"),
+    path("decisions/<str:id>/result/", record_result, name="decision-result"),
+]

@@ -1,0 +1,178 @@
+"""The list of policies, and the editor with its tester."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from debates.core.policy import checks, files
+from debates.core.policy.action import ProposedAction
+from debates.gate import policies
+from debates.models.policies import StoredPolicy
+from debates.views.policy_form import EFFECTS, PolicyForm
+from governance import db
+from governance.core import text
+from governance.core.errors import Conflict, InvalidInput, NotFound
+from governance.models.constitutions import StoredConstitution
+from governance.views.base import Visit, errors_on, go_to, status_of, upload
+
+_EXAMPLE = '{\n  "action": "deploy",\n  "environment": "prod-eu",\n  "arguments": {"version": "1.8.2"}\n}'
+
+
+class NewPolicyForm(forms.Form):
+    name = forms.CharField(required=False, help_text="Proposals name it in their policy field.")
+    file = forms.FileField(
+        label="YAML or JSON file",
+        required=False,
+        help_text="It becomes the draft of the policy with that name. Without one, you start from the built-in rules.",
+    )
+
+
+@require_http_methods(["GET", "POST"])
+def policy_list(request: Visit) -> HttpResponse:
+    form = NewPolicyForm(request.POST, request.FILES) if request.method == "POST" else NewPolicyForm()
+    if form.is_valid():
+        with errors_on(form):
+            name = form.cleaned_data["name"]
+            if form.cleaned_data["file"]:
+                label, data = upload(form.cleaned_data["file"])
+                stored = policies.save_draft(
+                    name, text.decode(data, name=label), file=label, by=request.actor
+                )
+            else:
+                source = files.default_source().removeprefix("name: default\n")
+                stored = policies.save_draft(name, source, base_revision=0, by=request.actor)
+            return redirect("policy", stored.name)
+    context = {"policies": policies.every(by=request.actor), "form": form}
+    return render(request, "debates/policies/list.html", context, status=status_of(form))
+
+
+@require_GET
+def editor(request: Visit, name: str) -> HttpResponse:
+    stored = policies.get(name, by=request.actor)
+    form = PolicyForm.of(_source(request, stored), as_yaml=request.GET.get("mode") == "yaml")
+    context = _editing(stored, form, stored.revision) | _trial(form, _EXAMPLE)
+    differing = policies.shadowed(stored).filter(shadow_differs=True)
+    context |= {
+        "versions": stored.versions.order_by("-number").defer("source")[:20],
+        "shadowed": policies.shadowed(stored).count(),
+        "differing": differing.order_by("-created_at")[:10],
+        "differing_count": differing.count(),
+    }
+    return render(request, "debates/policies/policy.html", context)
+
+
+@require_POST
+def check(request: Visit, name: str) -> HttpResponse:
+    """Checks what is typed and tries the proposal on it, saving nothing."""
+    context = _trial(PolicyForm.typed(request.POST), request.POST.get("proposal", ""))
+    return render(request, "debates/policies/_trial.html", context)
+
+
+@require_POST
+def edit(request: Visit, name: str) -> HttpResponse:
+    """Each button of the editor. Whatever is refused, what was typed comes back."""
+    stored, form = policies.get(name, by=request.actor), PolicyForm.typed(request.POST)
+    step, _, place = request.POST.get("step", "").partition(" ")
+    revision, refusal = _number(request.POST.get("revision", "")), ""
+    try:
+        if step in ("add", "remove", "up", "down"):
+            form.rearrange(step, _number(place))
+        elif step in ("yaml", "rules"):
+            form = PolicyForm.of(form.written(), as_yaml=step == "yaml")
+        else:
+            return go_to(request, _save(request, name, form, revision, step))
+    except InvalidInput as error:
+        refusal = str(error)
+    except Conflict as error:
+        refusal = str(error)
+        if revision != stored.revision:
+            revision, refusal = stored.revision, f"{error} Your text is below; save again to replace theirs."
+    context = _editing(stored, form, revision) | _trial(form, request.POST.get("proposal", ""))
+    context |= {"refusal": refusal, "unsaved": context["source"] != (stored.draft or stored.source)}
+    return render(request, "debates/policies/_editor.html", context, status=422 if refusal else 200)
+
+
+@require_POST
+def discard(request: Visit, name: str) -> HttpResponse:
+    published = policies.get(name, by=request.actor).version
+    policies.discard_draft(name, by=request.actor)
+    return go_to(request, f"/policies/{name}/" if published else "/policies/")
+
+
+@require_GET
+def export(request: Visit, name: str) -> HttpResponse:
+    stored = policies.get(name, by=request.actor)
+    headers = {"Content-Disposition": f'attachment; filename="{stored.name}.yaml"'}
+    return HttpResponse(
+        _source(request, stored), content_type="application/yaml; charset=utf-8", headers=headers
+    )
+
+
+def _save(request: Visit, name: str, form: PolicyForm, revision: int, step: str) -> str:
+    """Saves the draft, does `step` with it, and returns where to go."""
+    by = request.actor
+    with db.write():
+        stored = policies.save_draft(name, form.written(), base_revision=revision, by=by)
+        said = "Saved the draft." if stored.draft else "This is the published version, so there is no draft."
+        if step == "publish":
+            said = f"Version {policies.publish(name, by=by).version} is in force."
+        elif step in ("shadow", "unshadow"):
+            policies.shadow(name, on=step == "shadow", by=by)
+            said = f"Shadow mode is {'on' if step == 'shadow' else 'off'}."
+    if step == "rehearse":
+        return f"/rehearsals/new/?policy={name}"
+    messages.success(request, said)
+    return f"/policies/{name}/" + ("?mode=yaml" if form.as_yaml else "")
+
+
+def _source(request: Visit, stored: StoredPolicy) -> str:
+    if "version" not in request.GET:
+        return stored.draft or stored.source
+    if version := stored.versions.filter(number=_number(request.GET["version"])).first():
+        return version.source
+    raise NotFound(f"The policy {stored.name} has no such version.")
+
+
+def _number(typed: str) -> int:
+    return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 9 else 0
+
+
+def _editing(stored: StoredPolicy, form: PolicyForm, revision: int) -> dict[str, Any]:
+    return {
+        "stored": stored,
+        "form": form,
+        "revision": revision,
+        "effects": EFFECTS,
+        "constitutions": list(StoredConstitution.objects.order_by("name").values_list("name", flat=True)),
+        "pending": stored.decisions.filter(outcome="pending").count(),
+    }
+
+
+def _trial(form: PolicyForm, proposal: str) -> dict[str, Any]:
+    found: dict[str, Any] = {"proposal": proposal, "source": None}
+    try:
+        found["source"] = form.written()
+        policy = policies.check(found["source"])
+    except InvalidInput as error:
+        return found | {"invalid": str(error)}
+    found["problems"] = checks.problems(policy)
+    try:
+        found["evaluation"] = policy.evaluate(ProposedAction.read(proposal)) if proposal.strip() else None
+    except InvalidInput as error:
+        found["unreadable"] = str(error)
+    return found
+
+
+urlpatterns = [
+    path("policies/", policy_list, name="policies"),
+    path("policies/<str:name>/", editor, name="policy"),
+    path("policies/<str:name>/check/", check, name="policy-check"),
+    path("policies/<str:name>/edit/", edit, name="policy-edit"),
+    path("policies/<str:name>/discard/", discard, name="policy-discard"),
+    path("policies/<str:name>/export/", export, name="policy-export"),
+]

@@ -1,0 +1,74 @@
+"""Webhooks and their delivery log, in Settings."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from debates.gate import webhooks
+from debates.models.webhooks import Format, Topic
+from governance import paging
+from governance.views.base import Visit, errors_on, go_to, status_of
+
+
+class WebhookForm(forms.Form):
+    url = forms.CharField(
+        label="Address",
+        widget=forms.URLInput({"placeholder": "https://", "autocomplete": "off"}),
+        help_text="Only its host is shown afterwards. Redirects are not followed.",
+    )
+    format = forms.ChoiceField(choices=Format)
+    events = forms.MultipleChoiceField(
+        choices=Topic, initial=Topic.values, widget=forms.CheckboxSelectMultiple
+    )
+
+
+@require_http_methods(["GET", "POST"])
+def page(request: Visit) -> HttpResponse:
+    form, secret = WebhookForm(request.POST or None), ""
+    if form.is_valid():
+        with errors_on(form):
+            secret = webhooks.secret(webhooks.add(**form.cleaned_data, by=request.actor))
+            form = WebhookForm()
+    context = {"webhooks": webhooks.every(by=request.actor), "form": form, "secret": secret, **_log(request)}
+    return render(request, "debates/webhooks/webhooks.html", context, status=status_of(form))
+
+
+@require_GET
+def log(request: Visit) -> HttpResponse:
+    return render(request, "debates/webhooks/_log.html", _log(request))
+
+
+@require_POST
+def remove(request: Visit, id: str) -> HttpResponse:
+    webhooks.remove(id, by=request.actor)
+    return go_to(request, "/settings/webhooks/")
+
+
+@require_POST
+def send_test(request: Visit, id: str) -> HttpResponse:
+    webhooks.send_test(id, by=request.actor)
+    return render(request, "debates/webhooks/_log.html", _log(request))
+
+
+@require_POST
+def retry(request: Visit, id: str) -> HttpResponse:
+    webhooks.retry(id, by=request.actor)
+    return render(request, "debates/webhooks/_log.html", _log(request))
+
+
+def _log(request: Visit) -> dict[str, Any]:
+    found = paging.newest_first(webhooks.deliveries(by=request.actor), request.GET.get("cursor"), limit=25)
+    return {"page": found, "sending": any(delivery.next_at for delivery in found.items)}
+
+
+urlpatterns = [
+    path("settings/webhooks/", page, name="webhooks"),
+    path("settings/webhooks/log/", log, name="webhook-log"),
+    path("settings/webhooks/<str:id>/remove/", remove, name="webhook-remove"),
+    path("settings/webhooks/<str:id>/test/", send_test, name="webhook-test"),
+    path("settings/webhooks/deliveries/<str:id>/retry/", retry, name="delivery-retry"),
+]

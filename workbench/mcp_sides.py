@@ -1,0 +1,72 @@
+"""What stands behind the MCP tools: this machine's workspace, or a server."""
+
+from dataclasses import replace
+from typing import Any
+
+from debates.core.policy.action import ProposedAction
+from governance import db, reviews, workspace
+from governance.core.errors import RunFailed
+from governance.core.roles import Actor, Role
+from ideas import agents, ideas, identity, search
+from ideas.reports import IdeaReport, PromptReport
+from workbench.client import Client
+from workbench.gate import pass_locally
+
+_RECALLED = 10
+
+
+class Local:
+    """It acts with an agent's rights, not the command line's: a model is at the other end."""
+
+    def __init__(self, agent: str) -> None:
+        workspace.prepare()
+        self._by = Actor("mcp", f"{agent} over MCP" if agent else "MCP client", Role.AGENT, agent)
+
+    def gate(self, fields: dict[str, Any], wait: float) -> dict[str, Any]:
+        proposal, policy = ProposedAction.with_policy(fields)
+        return pass_locally(proposal, policy=policy, wait=wait, by=self._by)
+
+    def review(self, text: str, constitution: str, context: str) -> dict[str, Any]:
+        stored = reviews.start(constitution, text, context=context, by=self._by)
+        if review := reviews.result(stored):
+            return review.model_dump(mode="json")
+        raise RunFailed(stored.run.error)
+
+    def identity(self, agent: str) -> dict[str, Any]:
+        # With no agent of its own, it may look at any, as whoever started it could.
+        prompt = identity.preview(agents.get(agent), by=replace(self._by, agent=self._by.agent or agent))
+        return PromptReport.of(prompt).model_dump(mode="json")
+
+    def recall(self, query: str) -> list[dict[str, Any]]:
+        hits = search.find(query, limit=_RECALLED, by=self._by)
+        return [IdeaReport.of(hit.idea).model_dump(mode="json") for hit in hits]
+
+    def store(self, name: str, content: str, tags: list[str]) -> dict[str, Any]:
+        note = ideas.create(name=name, content=content, tags=tags, by=self._by)
+        return IdeaReport.of(note).model_dump(mode="json")
+
+    def rest(self) -> None:
+        db.release()
+
+
+class Remote:
+    def __init__(self) -> None:
+        self._client = Client()
+
+    def gate(self, fields: dict[str, Any], wait: float) -> dict[str, Any]:
+        return self._client.pass_gate(fields, wait=wait).model_dump()
+
+    def review(self, text: str, constitution: str, context: str) -> dict[str, Any]:
+        return dict(self._client.review(text, constitution=constitution, context=context))
+
+    def identity(self, agent: str) -> dict[str, Any]:
+        return dict(self._client.prompt(agent))
+
+    def recall(self, query: str) -> list[dict[str, Any]]:
+        return list(self._client.request("GET", "/ideas", query={"q": query, "limit": _RECALLED})["items"])
+
+    def store(self, name: str, content: str, tags: list[str]) -> dict[str, Any]:
+        return dict(self._client.request("POST", "/ideas", {"name": name, "content": content, "tags": tags}))
+
+    def rest(self) -> None:
+        """It holds nothing between calls."""
