@@ -129,6 +129,8 @@ def key_of(backend: Backend) -> str:
             "Set it and start again, or enter the key in Settings.",
             cause="key",
         )
+    if backend.adapter == "anthropic" and not key:
+        raise ModelError(f"The backend {backend.name} needs a key. Enter it in Settings.", cause="key")
     return key
 
 

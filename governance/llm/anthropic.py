@@ -83,7 +83,6 @@ class AnthropicAPIAdapter(WebAdapter):
             api_key=self._key,
             base_url=self.base_url,
             http_client=client,
-            timeout=client.timeout,
             max_retries=0,
         )
 

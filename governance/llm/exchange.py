@@ -15,6 +15,12 @@ from governance.llm.errors import Cause
 BEAT_SECONDS = 0.04
 #: No token is this long on average: a service that sends more has ignored the output limit.
 _LONGEST_TOKEN = 40
+_under_way: set["Exchange"] = set()
+
+
+def breather() -> float:
+    """How long text may gather before it is handled: no time, until so many calls stream that it counts."""
+    return min(len(_under_way) / 1000, 0.25) if len(_under_way) > 20 else 0
 
 
 class Fault(Exception):
@@ -75,9 +81,10 @@ class Exchange:
         over = threading.Event()
         threading.Thread(target=self._read, args=(read, over), name="model call", daemon=True).start()
         shown = ""
+        _under_way.add(self)
         try:
             while True:
-                finished = over.wait(BEAT_SECONDS)
+                finished = over.wait(max(BEAT_SECONDS, breather()))
                 if (text := self.text) != shown:
                     shown = text
                     self.request.on_text(storable(text))
@@ -90,6 +97,7 @@ class Exchange:
                 if time.monotonic() - self._heard_at > timeout:
                     raise Fault("timeout")
         finally:
+            _under_way.discard(self)
             if not over.is_set():
                 self._left = True
                 with suppress(OSError):

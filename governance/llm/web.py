@@ -2,12 +2,9 @@
 
 import json
 import os
-import socket
-import ssl
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from urllib.parse import urlsplit
 
@@ -19,10 +16,7 @@ from governance.llm.service import ServiceAdapter, refusal
 if TYPE_CHECKING:
     import httpx2
 
-_CONNECT_SECONDS = 10
 _LONGEST_LINE = 8 * 1024 * 1024
-# Without it, the first two hundred calls would each load every certificate.
-_starting = threading.Lock()
 
 
 class Limits(TypedDict, total=False):
@@ -57,31 +51,24 @@ class WebAdapter(ServiceAdapter):
         super().__init__(model, **limits)
 
     def _prepare(self, request: Request) -> None:
-        with _starting:
-            _tls()
+        import_module("governance.llm.transport")
+
+    def _advice(self, fault: Fault) -> str:
+        if fault.cause == "key" and not self._key:
+            return "asks for a key. Give the backend one."
+        return super()._advice(fault)
 
     def _hide_secrets(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
 
     def _client(self, exchange: Exchange | None = None) -> "httpx2.Client":
-        """A client for one call. Its connection is its own, so hanging up disturbs no other call."""
         import httpx2
 
-        def trace(event: str, details: dict[str, Any]) -> None:
-            if exchange and event.endswith(("connect_tcp.complete", "start_tls.complete")):
-                line = details["return_value"].get_extra_info("socket")
-                # The plain socket's method: TLS's own would pull the session from under the reader.
-                exchange.on_leaving(lambda: socket.socket.shutdown(line, socket.SHUT_RDWR))
+        from governance.llm.transport import CONNECT_SECONDS, Transport
 
-        return httpx2.Client(
-            verify=_tls(),
-            # The exchange keeps its own, shorter clock, which keep-alive comments do not reset.
-            timeout=httpx2.Timeout(
-                self.timeout + 5 if exchange else _CONNECT_SECONDS, connect=_CONNECT_SECONDS
-            ),
-            trust_env=urlsplit(self.base_url).hostname not in ("localhost", "127.0.0.1", "::1"),
-            event_hooks={"request": [lambda request: request.extensions.update(trace=trace)]},
-        )
+        # An exchange keeps its own, shorter clock, which keep-alive comments do not reset.
+        transport = Transport(exchange, self.timeout + 5 if exchange else CONNECT_SECONDS)
+        return httpx2.Client(transport=transport, trust_env=False)
 
     @contextmanager
     def _send(
@@ -128,7 +115,7 @@ class WebAdapter(ServiceAdapter):
 def connection_fault(error: BaseException | None) -> Fault:
     import httpx2
 
-    if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+    if isinstance(error, httpx2.ConnectError):
         return Fault("unreachable", str(error))
     return Fault("ended_early", "the connection was lost", retry=True)
 
@@ -171,10 +158,3 @@ def checked_key(key: str) -> str:
     if not (key.isascii() and key.isprintable()) or " " in key or len(key) > 8192:
         raise InvalidInput("The key holds a space or an unusual character. Copy it again.", field="key")
     return key
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    import httpx2
-
-    return httpx2.create_ssl_context()

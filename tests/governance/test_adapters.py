@@ -10,7 +10,7 @@ import pytest
 from pydantic import Field
 
 from governance.core.errors import Cancelled, InvalidInput
-from governance.llm import registry, schemas, web
+from governance.llm import registry, schemas
 from governance.llm.anthropic import AnthropicAPIAdapter
 from governance.llm.base import LLMAdapter, LLMResponse, Request
 from governance.llm.claude import ClaudeCLIAdapter
@@ -180,12 +180,6 @@ def test_unusable_settings_are_refused_without_repeating_a_secret(standin, setti
     with pytest.raises(InvalidInput) as caught:
         registry.build("openai", **{"model": "m", "base_url": standin.url} | settings)
     assert "hunter2" not in str(caught.value)
-
-
-def test_certificates_are_loaded_once(standin):
-    for _ in range(3):
-        OllamaAdapter("m", standin.url).call(HELLO)
-    assert web._tls.cache_info().misses == 1
 
 
 def test_the_claude_cli_runs_with_no_tools_files_or_api_key(standin, tmp_path, monkeypatch):

@@ -20,6 +20,7 @@ import threading
 from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from tests.support import standin_formats as formats
 from tests.support.standin_replies import default_reply, schema_in, step_of
@@ -71,7 +72,9 @@ class Seen:
 class StandIn:
     """`pace` is tokens a second (0: at once); `tokens` splits each reply into exactly that many."""
 
-    def __init__(self, *, pace=0, tokens=0, port=0, key=None, models=("stand-in",), context_limit=200_000):
+    def __init__(
+        self, *, pace=0, tokens=0, port=0, key=None, models=("stand-in",), context_limit=200_000, tls=None
+    ):
         self.pace, self.tokens, self.key = pace, tokens, key
         self.models, self.context_limit = models, context_limit
         self.requests: list[Seen] = []
@@ -81,7 +84,8 @@ class StandIn:
         self._by_step = {}
         self._arrived = threading.Condition()
         self._socket = socket.create_server(("127.0.0.1", port), backlog=2048)
-        self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+        self._tls = tls
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._socket.getsockname()[1]}"
 
     def script(self, *replies):
         """Queues the next replies: each a Reply, a text, a dictionary, or a function of the Seen."""
@@ -118,7 +122,9 @@ class StandIn:
 
     def _run(self):
         async def serve():
-            server = await asyncio.start_server(self._connected, sock=self._socket, backlog=2048)
+            server = await asyncio.start_server(
+                self._connected, sock=self._socket, backlog=2048, ssl=self._tls
+            )
             await self._leaving.wait()
             server.close()
 
@@ -131,7 +137,7 @@ class StandIn:
             first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").strip().split("\r\n")
             headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
             body = json.loads(await reader.readexactly(int(headers.get("content-length", 0))) or "{}")
-            seen = Seen(first.split()[1].partition("?")[0], headers, body)
+            seen = Seen(urlsplit(first.split()[1]).path, headers, body)
             await self._route(seen, reader, writer)
         except (OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
             pass
