@@ -19,8 +19,8 @@ _ATOM = re.compile(rf"{_WORD}|\r\n|[^\S\r\n]++|.", re.DOTALL)
 # A space goes with the next word and a blank line with the line above: alone, they would match anywhere.
 _SPACED_WORD = re.compile(rf"[^\S\r\n]*+(?:{_WORD}|\S)|\r\n|[^\S\r\n]++|.", re.DOTALL)
 _LINE = re.compile(r"[^\r\n]*+(?:[ \t]*+[\r\n])++|[^\r\n]++")
-_SMALL = 1600
-_ROUNDS = 8
+_SMALL = 400
+_ROUNDS = 4
 
 
 class Hunk(NamedTuple):

@@ -1,0 +1,91 @@
+// The mouse and the finger: placing the caret, selecting, ticking a box, and dragging a block by its handle.
+
+import Sortable from "../../vendor/sortable/sortable.esm.js";
+import * as commands from "./commands.js";
+import { at, atEnd } from "./commands.js";
+import { offsetIn } from "./dom.js";
+import { endOf } from "./nesting.js";
+import { positions } from "./preview.js";
+
+export function attachPointer(editor, menu) {
+  const { doc, list } = editor;
+  const handle = editor.part("handle");
+  let pressed = null;
+
+  /** What the browser selected in a resting block becomes a caret in its markdown, or a selection of blocks. */
+  function takeSelection(index) {
+    const selection = getSelection();
+    const range = selection.rangeCount ? selection.getRangeAt(0) : null;
+    const [first, last] = [range?.startContainer, range?.endContainer].map((node) => editor.indexOf(node));
+    if (first >= 0 && last > first) return editor.select(first, last);
+    const content = editor.rows.contentOf(doc.blocks[index]);
+    if (!range || ![range.startContainer, range.endContainer].every((node) => content.contains(node))) {
+      return editor.focus(atEnd(doc, index));
+    }
+    const places = positions(doc.blocks[index], content.textContent);
+    const start = offsetIn(content, range.startContainer, range.startOffset);
+    const end = offsetIn(content, range.endContainer, range.endOffset);
+    const atLast = !content.textContent.slice(end).trim() && range.collapsed && doc.blocks[index].kind !== "fence";
+    const to = atLast ? Infinity : end ? places[end - 1] + 1 : (places[0] ?? 0);
+    editor.focus(at(index, range.collapsed ? to : places[start], to));
+  }
+
+  list.addEventListener("mousedown", (event) => {
+    const index = editor.indexOf(event.target);
+    const ours = index >= 0 && !event.button && !event.target.closest(".block-notes, .block-handle, textarea, input");
+    pressed = ours ? index : null;
+    if (ours && event.shiftKey && editor.range) {
+      event.preventDefault();
+      pressed = null;
+      editor.select(editor.selected?.anchor ?? editor.caret.index, index);
+    } else if (ours && (event.ctrlKey || event.metaKey) && event.target.closest("a")) {
+      pressed = null;
+    }
+  });
+  document.addEventListener("mouseup", () => {
+    if (pressed !== null && doc.blocks[pressed]) takeSelection(pressed);
+    pressed = null;
+  });
+  list.addEventListener("click", (event) => {
+    if (event.target.matches(".block-marker input")) editor.run(commands.toggleTask(doc, editor.indexOf(event.target)));
+    else if (event.target.closest(".block-content a") && !event.ctrlKey && !event.metaKey) event.preventDefault();
+  });
+
+  const offer = (row) => {
+    if (row && !editor.busy && !row.contains(handle)) row.append(handle);
+  };
+  list.addEventListener("mouseover", (event) => offer(event.target.closest(".block")));
+  editor.on("render", () => matchMedia("(hover: none)").matches && offer(editor.rows.of(doc.blocks[editor.range?.[0]])));
+  handle.addEventListener("mousedown", (event) => event.preventDefault());
+  handle.addEventListener("click", (event) => {
+    const index = editor.indexOf(handle);
+    if (!event.target.closest(".block-grip")) {
+      editor.run(commands.addBelow(doc, index));
+      menu.openAtCaret();
+    } else {
+      if (!inSelection(index)) editor.select(index);
+      menu.openForSelection(handle.getBoundingClientRect());
+    }
+  });
+
+  const inSelection = (index) => editor.selected && index >= editor.range[0] && index < editor.range[1];
+  Sortable.create(list, {
+    handle: ".block-grip",
+    draggable: ".block",
+    direction: "vertical",
+    // The browser's own dragging would also offer the block to the page's drop target for files.
+    forceFallback: true,
+    fallbackTolerance: 4,
+    ghostClass: "is-landing",
+    fallbackClass: "is-dragged",
+    onStart: () => (editor.busy = true),
+    onEnd({ item, oldDraggableIndex: start, newDraggableIndex: place }) {
+      const target = Math.min(place > start ? place + 1 : place, doc.tail);
+      const index = editor.indexOf(item);
+      if (inSelection(index)) editor.draw(null, editor.selected);
+      else editor.select(index);
+      editor.run(commands.move(doc, editor.range[0], endOf(doc.blocks, editor.range[1] - 1), target));
+      editor.busy = false;
+    },
+  });
+}
