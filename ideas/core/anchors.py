@@ -37,6 +37,16 @@ class Anchor(NamedTuple):
         needed = min(_TELLING - len(self.quote), len(self.before) + len(self.after))
         return best if self._fit(text, best) >= needed else None
 
+    def replace(self, text: str, words: str) -> str | None:
+        """None unless the quotation stands as it did: the 20 in what is now 200 is not it."""
+        start = self.find(text)
+        if start is None:
+            return None
+        end = start + len(self.quote)
+        here = self.at(text, start, end)
+        untouched = here.before[-2:] == self.before[-2:] and here.after[:2] == self.after[:2]
+        return text[:start] + words + text[end:] if untouched else None
+
     def _fit(self, text: str, place: int) -> int:
         here = self.at(text, place, place + len(self.quote))
         return shared(self.before[::-1], here.before[::-1]) + shared(self.after, here.after)

@@ -1,18 +1,78 @@
-"""The revisions of an Idea's text."""
+"""The revisions of an Idea's text, the saves that made them, and the words that a merge displaced."""
 
 from django.db import models
 from django.utils import timezone
 
+from governance.db import new_id
+from ideas.core.anchors import Anchor
 from ideas.models.ideas import Idea
+
+
+class Cause(models.TextChoices):
+    CREATED = "created"
+    EDITED = "edited"
+    IMPORTED = "imported"
+    RESTORED = "restored"
 
 
 class Revision(models.Model):
     id = models.BigAutoField(primary_key=True)
     idea = models.ForeignKey(Idea, models.CASCADE, related_name="revisions")
+    idea_id: str
     number = models.PositiveIntegerField()
-    content = models.TextField()
     author = models.TextField()
+    author_id = models.TextField()
+    cause = models.CharField(max_length=16, choices=Cause)
+    #: The number of the revision that began its author's burst of editing, which the trail has an event for.
+    burst = models.PositiveIntegerField()
+    #: No agent has been given it.
+    draft = models.BooleanField()
     created_at = models.DateTimeField(default=timezone.now)
+    # Last, so that SQLite can list revisions without reading through their texts.
+    content = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["idea", "number"], name="one_revision_a_number")]
+
+    @property
+    def url(self) -> str:
+        return f"/ideas/{self.idea_id}/revisions/{self.number}/"
+
+
+class Receipt(models.Model):
+    """A save that has been applied. Its sender may not know that, and send it again."""
+
+    id = models.BigAutoField(primary_key=True)
+    idea = models.ForeignKey(Idea, models.CASCADE, related_name="+")
+    sender = models.TextField()
+    save_id = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["idea", "sender", "save_id"], name="one_receipt_a_save")]
+
+
+class Anchored(models.Model):
+    """Something about a passage, which it finds again by its words."""
+
+    id = models.CharField(primary_key=True, max_length=32, default=new_id)
+    quote = models.TextField()
+    before = models.TextField()
+    after = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    resolved_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def anchor(self) -> Anchor:
+        return Anchor(self.quote, self.before, self.after)
+
+
+class Conflict(Anchored):
+    """Two saves replaced the same words. The later one's `quote` stands, in place of the `displaced` words."""
+
+    idea = models.ForeignKey(Idea, models.CASCADE, related_name="+")
+    displaced = models.TextField()
+    #: Who made the later save.
+    author = models.TextField()

@@ -62,7 +62,7 @@ export class Editor extends EventTarget {
   }
 
   indexOf(node) {
-    const key = Number((node?.closest ? node : node?.parentElement)?.closest(".block")?.dataset.key);
+    const key = Number((node?.closest ? node : node?.parentElement)?.closest(".block")?.dataset.block);
     return this.doc.blocks.findIndex((block) => block.key === key);
   }
 

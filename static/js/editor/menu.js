@@ -47,7 +47,7 @@ export class Menu {
   openForSelection(rect) {
     const [start, end] = this.#editor.range ?? [];
     const single = end - start === 1;
-    if (end) this.#show(this.#options.filter(({ dataset }) => dataset.action || (single && "marker" in dataset)), rect);
+    if (end) this.#show(this.#options.filter(({ dataset }) => dataset.command || (single && "marker" in dataset)), rect);
   }
 
   #slashTyped() {
@@ -62,7 +62,7 @@ export class Menu {
     if (doc.blocks[caret?.index]?.key !== key || caret.from < from || (skip && value[from - 1] !== "/")) return this.#close();
     const query = value.slice(from, caret.from).toLowerCase();
     const words = (option) => ` ${option.querySelector("b").textContent} ${option.dataset.also ?? ""}`.toLowerCase();
-    const found = this.#options.filter((option) => !option.dataset.action && words(option).includes(` ${query}`));
+    const found = this.#options.filter((option) => !option.dataset.command && words(option).includes(` ${query}`));
     if (!found.length || query.startsWith(" ")) return this.#close();
     this.#show(found, field.rectAt(from - skip));
   }
@@ -95,10 +95,10 @@ export class Menu {
     if (!option) return;
     const editor = this.#editor;
     const { doc } = editor;
-    const { action, marker, markdown } = option.dataset;
+    const { command, marker, markdown } = option.dataset;
     const query = this.#query;
     this.#close();
-    if (action) return { duplicate, remove }[action](editor);
+    if (command) return { duplicate, remove }[command](editor);
     const { index, from: end } = editor.caret ?? commands.atEnd(doc, editor.range[0]);
     const from = query ? query.from - query.skip : end;
     const old = bodyOf(doc.blocks[index]);

@@ -1,5 +1,7 @@
 // Comments and conflicts, each under the block that it is about. The server renders them; this places them.
 
+import { localizeTimes } from "../times.js";
+import { toast } from "../toast.js";
 import { bodyOf, toBody } from "./block.js";
 import { dispatch, element, rangeIn } from "./dom.js";
 import { positions } from "./preview.js";
@@ -62,18 +64,23 @@ export class Notes {
     if (form.ariaBusy === "true") return;
     const composing = form === this.#composer?.node;
     const { quote, before, after } = composing ? this.#composer : {};
-    const problem = form.querySelector("[role=alert]");
+    const text = form.elements.text?.value;
+    const fields = { ...Object.fromEntries(new FormData(form, button)), text, quote, before, after };
     form.ariaBusy = "true";
+    form.querySelector("[role=alert]").textContent = "";
+    // The server's news of this very reply may redraw the thread before the answer comes.
+    const sent = !button?.formNoValidate && form.elements.text;
+    if (sent) sent.dataset.sent = text;
     try {
       // The server must have the words that the comment, the choice or the publication is about.
       if (!(await this.#sync.flush())) throw this.#sync.failure ?? new Failure("offline", "Still saving. Try again.");
-      const fields = { ...Object.fromEntries(new FormData(form, button)), quote, before, after };
       await request(button?.getAttribute("formaction") ?? form.getAttribute("action"), fields);
-      problem.textContent = "";
-      if (form.elements.text) form.elements.text.value = "";
+      if (sent) sent.value = "";
       if (composing) this.#cancel(form);
     } catch (error) {
-      problem.textContent = error.message;
+      if (sent) delete sent.dataset.sent;
+      if (form.isConnected) form.querySelector("[role=alert]").textContent = error.message;
+      else toast(error.message, "bad");
     }
     form.ariaBusy = "false";
     this.#sync.flush({ refresh: true });
@@ -115,12 +122,13 @@ function renewed(old, html) {
   const holder = element("div");
   holder.innerHTML = html;
   const node = holder.firstElementChild;
+  localizeTimes(node);
   if (!old) return node;
   const [typed, reply] = [old, node].map((it) => it.querySelector("textarea"));
   const focused = typed === document.activeElement;
   if (old.open && old.className === node.className) node.open = true;
   old.replaceWith(node);
-  if (typed && reply) reply.value = typed.value;
+  if (typed && reply && typed.value !== typed.dataset.sent) reply.value = typed.value;
   if (focused) reply?.focus();
   return node;
 }

@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 
 const HEARTBEAT_MS = 25_000;
 const GONE_MS = 100_000;
-const COLOURS = 5;
+const TONES = ["judge", "good", "info", "warn", "critic"];
 
 export function attachPresence(editor, sync, path) {
   const others = new Map();
@@ -41,11 +41,13 @@ export function attachPresence(editor, sync, path) {
     marks = [];
     const faces = new Map();
     for (const { name, block } of others.values()) {
-      const colour = `who-${[...name].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % COLOURS}`;
+      const colour = TONES[[...name].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % TONES.length];
       const face = element("span", `editor-face ${colour}`, [...name][0].toUpperCase());
       faces.set(name, Object.assign(face, { title: `${name} is here`, ariaLabel: `${name} is here`, role: "img" }));
       const row = editor.rows.of(editor.doc.blocks[block]);
-      if (row) marks.push(row.appendChild(element("span", `block-visitor ${colour}`, name)));
+      const mark = row?.appendChild(element("span", `block-visitor ${colour}`));
+      mark?.setAttribute("data-name", name);
+      if (mark) marks.push(mark);
     }
     editor.part("people").replaceChildren(...faces.values());
   }

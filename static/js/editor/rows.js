@@ -63,7 +63,7 @@ export class Rows {
 function create(block) {
   const [marker, content] = [element("span", "block-marker"), element("div", "block-content")];
   const row = element("div", "block", element("div", "block-line", marker, content));
-  row.dataset.key = block.key;
+  row.dataset.block = block.key;
   return { row, marker, content };
 }
 

@@ -1,33 +1,35 @@
-// Requests to the server, and the three ways in which one can fail.
+// Requests to the server, and the ways in which one can fail.
 
 const TIMEOUT_MS = 20_000;
 
-/** `reason` is "offline" or "signed-out", which may pass, or "refused", which will not. */
+/** `reason` is "offline", "signed-out" or "refused". It is `final` when the same request can never succeed. */
 export class Failure extends Error {
-  constructor(reason, message) {
+  constructor(reason, message, final = false) {
     super(message);
-    this.reason = reason;
+    Object.assign(this, { reason, final });
   }
 }
 
-/** GET, or POST with a `body`: JSON for an object, because a form would rewrite its line ends. */
-export async function request(url, body) {
-  const json = body && !(body instanceof FormData) ? JSON.stringify(body) : null;
+/** GET, or POST with `fields`. They go as JSON, because a form would rewrite line ends. */
+export async function request(url, fields) {
+  const body = fields && JSON.stringify(fields);
   // Read each time: signing in again in another tab changes it.
   const token = /(?:^|; )[\w-]*csrf[\w-]*=([^;]+)/.exec(document.cookie)?.[1] ?? "";
-  const headers = { "HX-Request": "true", "X-CSRFToken": token, ...(json && { "Content-Type": "application/json" }) };
+  // With HX-Request, a refusal comes as a line of text and not as a page.
+  const headers = { "HX-Request": "true", "X-CSRFToken": token, "Content-Type": "application/json" };
   let response, text;
   try {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
-    response = await fetch(url, { method: body ? "POST" : "GET", body: json ?? body, headers, signal, keepalive: json?.length < 16_000 });
+    const options = { method: body ? "POST" : "GET", body, headers, keepalive: body?.length < 16_000 };
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
     text = await response.text();
     if (response.ok) return JSON.parse(text);
   } catch {
     throw new Failure("offline", "The server cannot be reached.");
   }
   const { status } = response;
-  const explained = response.headers.get("Content-Type")?.startsWith("text/plain");
-  if (status === 401 || (status === 403 && !explained)) throw new Failure("signed-out", "You are signed out. Sign in again in another tab.");
+  const type = response.headers.get("Content-Type") ?? "";
+  if (status === 401) throw new Failure("signed-out", "You are signed out. Sign in again in another tab.");
   if (status >= 500 || status === 408 || status === 429) throw new Failure("offline", "The server cannot save just now.");
-  throw new Failure("refused", explained ? text : `The server refused the request (${status}).`);
+  const message = type.startsWith("text/plain") ? text : type.includes("json") && JSON.parse(text).detail;
+  throw new Failure("refused", message || `The server refused the request (${status}).`, [400, 413].includes(status));
 }

@@ -88,7 +88,7 @@ export class Sync extends EventTarget {
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       this.failure = error;
-      if (error.reason === "refused") this.#pending = null;
+      if (error.final) this.#pending = null;
       else if (!this.#deadline) this.#timer = setTimeout(() => this.flush(), RETRY_MS);
     }
     this.#keep();

@@ -1,0 +1,106 @@
+"""One Idea over HTTP: reading, saving and deleting it, its draft, its history and its conflicts."""
+
+from datetime import datetime
+
+from ninja import Router, Schema, Status
+
+from governance import paging
+from governance.api.base import Body, Caller, Paged
+from ideas import conflicts, documents, ideas, revisions, rights
+from ideas.api.shapes import IdeaOut
+from ideas.models.documents import Cause, Revision
+
+router = Router(tags=["ideas"])
+
+
+class SaveIn(Body):
+    content: str
+    base_revision: int | None = None
+    base_content: str | None = None
+    save_id: str = ""
+
+
+class PublishIn(Body):
+    revision: int | None = None
+    rehearsal: str | None = None
+
+
+class ChoiceIn(Body):
+    restore: bool = False
+
+
+class RevisionOut(Schema):
+    number: int
+    author: str
+    cause: Cause
+    draft: bool
+    created_at: datetime
+
+
+class SpanOut(Schema):
+    kind: str
+    text: str
+
+
+class RevisionDetail(RevisionOut):
+    content: str
+    changes: list[SpanOut]
+
+
+@router.get("/ideas/{id}", response=IdeaOut)
+def get_idea(request: Caller, id: str) -> IdeaOut:
+    return IdeaOut.of(ideas.get(id, by=request.auth), by=request.auth)
+
+
+@router.put("/ideas/{id}", response=IdeaOut)
+def save_idea(request: Caller, id: str, body: SaveIn) -> IdeaOut:
+    """Merges with whatever was saved since the base. Sending a `save_id` again changes nothing."""
+    rights.require_edit(f"idea:{id}", by=request.auth)
+    idea = ideas.get(id, by=request.auth)
+    documents.save(idea, text=body.content, **body.dict(exclude={"content"}), by=request.auth)
+    return IdeaOut.of(idea, by=request.auth)
+
+
+@router.delete("/ideas/{id}", response={204: None})
+def delete_idea(request: Caller, id: str) -> Status[None]:
+    ideas.delete(ideas.get(id, by=request.auth), by=request.auth)
+    return Status(204, None)
+
+
+@router.post("/ideas/{id}/publish", response=IdeaOut)
+def publish_idea(request: Caller, id: str, body: PublishIn) -> IdeaOut:
+    """With `revision`, it is refused if the draft has changed since."""
+    idea = ideas.get(id, by=request.auth)
+    documents.publish(idea, **body.dict(), by=request.auth)
+    return IdeaOut.of(idea, by=request.auth)
+
+
+@router.get("/ideas/{id}/revisions", response=Paged[RevisionOut])
+def list_revisions(request: Caller, id: str, cursor: str | None = None, limit: int = 50) -> paging.Page[Revision]:
+    history = revisions.of(ideas.get(id, by=request.auth), by=request.auth)
+    return paging.newest_first(history, cursor, field="number", limit=limit)
+
+
+@router.get("/ideas/{id}/revisions/{number}", response=RevisionDetail)
+def get_revision(request: Caller, id: str, number: int, since: int | None = None) -> RevisionDetail:
+    """`changes` is a word diff from revision `since`, or else from the one before."""
+    idea = ideas.get(id, by=request.auth)
+    revision = revisions.get(idea, number, by=request.auth)
+    changes = [SpanOut(**span._asdict()) for span in revisions.changes(idea, number, since=since, by=request.auth)]
+    return RevisionDetail(**RevisionOut.from_orm(revision).dict(), content=revision.content, changes=changes)
+
+
+@router.post("/ideas/{id}/revisions/{number}/restore", response=IdeaOut)
+def restore_revision(request: Caller, id: str, number: int) -> IdeaOut:
+    """Restoring the live revision discards a draft."""
+    idea = ideas.get(id, by=request.auth)
+    documents.restore(idea, number, by=request.auth)
+    return IdeaOut.of(idea, by=request.auth)
+
+
+@router.post("/ideas/{id}/conflicts/{conflict}/resolve", response=IdeaOut)
+def resolve_conflict(request: Caller, id: str, conflict: str, body: ChoiceIn) -> IdeaOut:
+    """Keeps the text as it stands, or with `restore` puts the displaced words in."""
+    idea = ideas.get(id, by=request.auth)
+    conflicts.resolve(idea, conflict, restore=body.restore, by=request.auth)
+    return IdeaOut.of(idea, by=request.auth)

@@ -1,0 +1,83 @@
+"""What the block editor loads and saves: the document as blocks, with its notes and its draft banner."""
+
+from typing import Any
+
+from django.http import JsonResponse
+from django.template.loader import render_to_string
+from django.urls import path
+from django.views.decorators.http import require_http_methods
+from pydantic import ValidationError
+
+from governance.core.errors import InvalidInput
+from governance.core.roles import Ability, Actor
+from governance.core.values import explain
+from governance.views.base import Visit
+from ideas import comments, conflicts, documents, ideas, reach, revisions
+from ideas.api.documents import SaveIn
+from ideas.core import blocks
+from ideas.models.documents import Anchored
+from ideas.models.ideas import Idea
+
+_RESOLVED_SHOWN = 20
+
+
+@require_http_methods(["GET", "POST"])
+def exchange(request: Visit, id: str) -> JsonResponse:
+    echo = {}
+    if request.method == "POST":
+        try:
+            body = SaveIn.model_validate_json(request.body)
+        except ValidationError as error:
+            raise InvalidInput(explain(error)) from None
+        idea = ideas.get(id, by=request.actor, deleted_too=True)
+        documents.save(idea, text=body.content, **body.dict(exclude={"content"}), by=request.actor)
+        echo = {"save_id": body.save_id}
+    return JsonResponse(state_of(id, by=request.actor) | echo)
+
+
+def state_of(idea_id: str, *, by: Actor) -> dict[str, Any]:
+    # Read first, so that whatever happens during the rest is announced as newer.
+    _, seq = revisions.stamp(idea_id)
+    idea = ideas.get(idea_id, by=by)
+    text = documents.latest(idea)
+    cut = blocks.split(text)
+    opening = cut.pop(0).gap if cut and not cut[0].source else ""
+    context = {
+        "idea": idea,
+        "may_edit": by.may(Ability.EDIT),
+        "may_publish": by.may(Ability.ADMINISTER),
+        "saves_as_draft": reach.saves_as_draft(idea, by=by),
+    }
+    return {
+        "revision": idea.head,
+        "stamp": [idea.head, seq],
+        "opening": opening,
+        "blocks": cut,
+        "banner": render_to_string("ideas/documents/banner.html", context).strip(),
+        "notes": _notes(idea, text, context, by),
+    }
+
+
+def _notes(idea: Idea, text: str, context: dict[str, Any], by: Actor) -> list[dict[str, Any]]:
+    threads = comments.on(idea, by=by)
+    notes: list[Anchored] = [
+        *conflicts.unresolved(idea),
+        *threads.filter(resolved_at=None),
+        *threads.exclude(resolved_at=None).order_by("-resolved_at")[:_RESOLVED_SHOWN],
+    ]
+    return [_note(note, text, context) for note in notes]
+
+
+def _note(note: Anchored, text: str, context: dict[str, Any]) -> dict[str, Any]:
+    start = None if note.resolved_at else note.anchor.find(text)
+    template = f"ideas/documents/{note._meta.model_name}.html"
+    return {
+        "id": note.id,
+        "quote": note.quote,
+        # JavaScript counts in UTF-16.
+        "offset": None if start is None else len(text[:start].encode("utf-16-le")) // 2,
+        "html": render_to_string(template, context | {"note": note, "outdated": start is None}),
+    }
+
+
+urlpatterns = [path("ideas/<str:id>/editor/", exchange, name="idea-editor")]
