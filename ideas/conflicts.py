@@ -42,4 +42,6 @@ def resolve(idea: Idea, conflict_id: str, *, restore: bool, by: Actor) -> None:
         conflict.resolved_at = timezone.now()
         conflict.save(update_fields=["resolved_at"])
         words = {"later": conflict.quote, "earlier": conflict.displaced}
-        trail.record(ConflictResolved(subject=idea.subject, name=idea.name, restored=restore, texts=words), by=by)
+        trail.record(
+            ConflictResolved(subject=idea.subject, name=idea.name, restored=restore, texts=words), by=by
+        )

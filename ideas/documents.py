@@ -83,7 +83,9 @@ def save(
         if merged.text != head:
             _write(idea, merged.text, Cause.EDITED, by)
         Conflict.objects.bulk_create(
-            Conflict(idea=idea, displaced=words, author=by.label, **Anchor.at(merged.text, start, end)._asdict())
+            Conflict(
+                idea=idea, displaced=words, author=by.label, **Anchor.at(merged.text, start, end)._asdict()
+            )
             for start, end, words in merged.clashes
         )
 
@@ -119,7 +121,11 @@ def publish(idea: Idea, *, revision: int | None = None, rehearsal: str | None = 
         idea.save(update_fields=["content", "revision", "updated_at"])
         Revision.objects.filter(idea=idea, number=idea.head).update(draft=False)
         event = IdeaPublished(
-            **_about(idea), revision=idea.head, replaces=replaces, rehearsal=rehearsal, texts={"content": idea.content}
+            **_about(idea),
+            revision=idea.head,
+            replaces=replaces,
+            rehearsal=rehearsal,
+            texts={"content": idea.content},
         )
         trail.record(event, by=by)
 
@@ -146,7 +152,9 @@ def _base(idea: Idea, number: int | None, content: str | None) -> str:
     if content is not None and number is None:
         return check(content, name="The base", field="base_content")
     if content is not None or number is None:
-        raise InvalidInput("Say what was edited: either base_revision or base_content.", field="base_revision")
+        raise InvalidInput(
+            "Say what was edited: either base_revision or base_content.", field="base_revision"
+        )
     try:
         # Revision 0 is what an Idea reports while nothing of it is published.
         return revision(idea, number).content if number else ""
@@ -175,7 +183,9 @@ def _write(idea: Idea, text: str, cause: Cause, by: Actor) -> None:
         draft=draft,
     )
     if burst is None and cause != Cause.CREATED:
-        event = IdeaEdited(**_about(idea), revision=idea.head, cause=cause, draft=draft, texts={"content": text})
+        event = IdeaEdited(
+            **_about(idea), revision=idea.head, cause=cause, draft=draft, texts={"content": text}
+        )
         trail.record(event, by=by)
     db.after_write(lambda: relay.touch(idea.subject))
 
@@ -187,7 +197,11 @@ def _burst_to_join(idea: Idea, draft: bool, by: Actor) -> int | None:
         if now - earlier.created_at > PAUSE or earlier.cause != Cause.EDITED or earlier.draft != draft:
             return None
         if earlier.author_id == by.id:
-            return earlier.burst if now - revisions.get(number=earlier.burst).created_at < LONGEST_BURST else None
+            return (
+                earlier.burst
+                if now - revisions.get(number=earlier.burst).created_at < LONGEST_BURST
+                else None
+            )
     return None
 
 

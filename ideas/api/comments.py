@@ -62,7 +62,9 @@ def add_comment(request: Caller, id: str, body: CommentIn) -> Status[CommentOut]
 @router.post("/ideas/{id}/comments/{comment}/replies", response={201: CommentOut})
 def reply_to_comment(request: Caller, id: str, comment: str, body: ReplyIn) -> Status[CommentOut]:
     idea = ideas.get(id, by=request.auth)
-    return Status(201, _out(comments.reply(idea, comment, text=body.text, by=request.auth), documents.latest(idea)))
+    return Status(
+        201, _out(comments.reply(idea, comment, text=body.text, by=request.auth), documents.latest(idea))
+    )
 
 
 @router.post("/ideas/{id}/comments/{comment}/resolve", response=CommentOut)

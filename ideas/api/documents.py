@@ -6,9 +6,11 @@ from ninja import Router, Schema, Status
 
 from governance import paging
 from governance.api.base import Body, Caller, Paged
+from governance.core.roles import Ability, Actor
 from ideas import conflicts, documents, ideas, revisions, rights
-from ideas.api.shapes import IdeaOut
 from ideas.models.documents import Cause, Revision
+from ideas.models.ideas import Idea
+from ideas.reports import IdeaReport
 
 router = Router(tags=["ideas"])
 
@@ -47,9 +49,29 @@ class RevisionDetail(RevisionOut):
     changes: list[SpanOut]
 
 
+class DraftOut(Schema):
+    revision: int
+    content: str
+
+
+class IdeaOut(IdeaReport):
+    draft: DraftOut | None = None
+
+
+def _out(idea: Idea, by: Actor, *, edited: bool = False) -> IdeaOut:
+    """After an edit, `content` and `revision` are what was saved, even as a draft: the base of the next save."""
+    if not by.may(Ability.READ):
+        return IdeaOut.of(idea)
+    draft = DraftOut(revision=idea.head, content=documents.latest(idea)) if idea.has_draft else None
+    clashes = [
+        {"id": it.id, "kept": it.quote, "displaced": it.displaced} for it in conflicts.unresolved(idea)
+    ]
+    return IdeaOut.of(idea, conflicts=clashes, draft=draft, **(draft.dict() if draft and edited else {}))
+
+
 @router.get("/ideas/{id}", response=IdeaOut)
 def get_idea(request: Caller, id: str) -> IdeaOut:
-    return IdeaOut.of(ideas.get(id, by=request.auth), by=request.auth)
+    return _out(ideas.get(id, by=request.auth), request.auth)
 
 
 @router.put("/ideas/{id}", response=IdeaOut)
@@ -58,7 +80,7 @@ def save_idea(request: Caller, id: str, body: SaveIn) -> IdeaOut:
     rights.require_edit(f"idea:{id}", by=request.auth)
     idea = ideas.get(id, by=request.auth)
     documents.save(idea, text=body.content, **body.dict(exclude={"content"}), by=request.auth)
-    return IdeaOut.of(idea, by=request.auth)
+    return _out(idea, request.auth, edited=True)
 
 
 @router.delete("/ideas/{id}", response={204: None})
@@ -72,11 +94,13 @@ def publish_idea(request: Caller, id: str, body: PublishIn) -> IdeaOut:
     """With `revision`, it is refused if the draft has changed since."""
     idea = ideas.get(id, by=request.auth)
     documents.publish(idea, **body.dict(), by=request.auth)
-    return IdeaOut.of(idea, by=request.auth)
+    return _out(idea, request.auth, edited=True)
 
 
 @router.get("/ideas/{id}/revisions", response=Paged[RevisionOut])
-def list_revisions(request: Caller, id: str, cursor: str | None = None, limit: int = 50) -> paging.Page[Revision]:
+def list_revisions(
+    request: Caller, id: str, cursor: str | None = None, limit: int = 50
+) -> paging.Page[Revision]:
     history = revisions.of(ideas.get(id, by=request.auth), by=request.auth)
     return paging.newest_first(history, cursor, field="number", limit=limit)
 
@@ -86,7 +110,9 @@ def get_revision(request: Caller, id: str, number: int, since: int | None = None
     """`changes` is a word diff from revision `since`, or else from the one before."""
     idea = ideas.get(id, by=request.auth)
     revision = revisions.get(idea, number, by=request.auth)
-    changes = [SpanOut(**span._asdict()) for span in revisions.changes(idea, number, since=since, by=request.auth)]
+    changes = [
+        SpanOut(**span._asdict()) for span in revisions.changes(idea, number, since=since, by=request.auth)
+    ]
     return RevisionDetail(**RevisionOut.from_orm(revision).dict(), content=revision.content, changes=changes)
 
 
@@ -95,7 +121,7 @@ def restore_revision(request: Caller, id: str, number: int) -> IdeaOut:
     """Restoring the live revision discards a draft."""
     idea = ideas.get(id, by=request.auth)
     documents.restore(idea, number, by=request.auth)
-    return IdeaOut.of(idea, by=request.auth)
+    return _out(idea, request.auth, edited=True)
 
 
 @router.post("/ideas/{id}/conflicts/{conflict}/resolve", response=IdeaOut)
@@ -103,4 +129,4 @@ def resolve_conflict(request: Caller, id: str, conflict: str, body: ChoiceIn) ->
     """Keeps the text as it stands, or with `restore` puts the displaced words in."""
     idea = ideas.get(id, by=request.auth)
     conflicts.resolve(idea, conflict, restore=body.restore, by=request.auth)
-    return IdeaOut.of(idea, by=request.auth)
+    return _out(idea, request.auth, edited=True)

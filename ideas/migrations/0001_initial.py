@@ -143,6 +143,60 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Conflict",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("quote", models.TextField()),
+                ("before", models.TextField()),
+                ("after", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("resolved_at", models.DateTimeField(null=True)),
+                ("displaced", models.TextField()),
+                ("author", models.TextField()),
+                (
+                    "idea",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ideas.idea"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("quote", models.TextField()),
+                ("before", models.TextField()),
+                ("after", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("resolved_at", models.DateTimeField(null=True)),
+                ("author", models.TextField()),
+                ("text", models.TextField()),
+                (
+                    "idea",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ideas.idea"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Indexed",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -157,13 +211,67 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("sender", models.TextField()),
+                ("save_id", models.CharField(max_length=200)),
+                (
+                    "idea",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ideas.idea"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reply",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("author", models.TextField()),
+                ("text", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "comment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="replies",
+                        to="ideas.comment",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at", "id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Revision",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
                 ("number", models.PositiveIntegerField()),
-                ("content", models.TextField()),
                 ("author", models.TextField()),
+                ("author_id", models.TextField()),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("created", "Created"),
+                            ("edited", "Edited"),
+                            ("imported", "Imported"),
+                            ("restored", "Restored"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("burst", models.PositiveIntegerField()),
+                ("draft", models.BooleanField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("content", models.TextField()),
                 (
                     "idea",
                     models.ForeignKey(
@@ -317,6 +425,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="idea",
             index=models.Index(fields=["injection_mode", "scope"], name="idea_by_reach"),
+        ),
+        migrations.AddConstraint(
+            model_name="receipt",
+            constraint=models.UniqueConstraint(
+                fields=("idea", "sender", "save_id"), name="one_receipt_a_save"
+            ),
         ),
         migrations.AddConstraint(
             model_name="revision",

@@ -48,7 +48,9 @@ class Receipt(models.Model):
     save_id = models.CharField(max_length=200)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["idea", "sender", "save_id"], name="one_receipt_a_save")]
+        constraints = [
+            models.UniqueConstraint(fields=["idea", "sender", "save_id"], name="one_receipt_a_save")
+        ]
 
 
 class Anchored(models.Model):

@@ -36,7 +36,13 @@ MENU = (
     Option("Mission", "§", "Why it exists", "section identity", markdown="## Mission\n\n‸"),
     Option("Voice", "§", "How it speaks", "section identity", markdown="## Voice\n\n‸"),
     Option("Values", "§", "What it cares about", "section identity", markdown="## Values\n\n- ‸"),
-    Option("Hard Constraints", "§", "What it never does", "section identity", markdown="## Hard Constraints\n\n- ‸"),
+    Option(
+        "Hard Constraints",
+        "§",
+        "What it never does",
+        "section identity",
+        markdown="## Hard Constraints\n\n- ‸",
+    ),
 )
 
 
