@@ -25,6 +25,7 @@ _HOMES = {
     "governance.llm.openai": ["OpenAICompatibleAdapter"],
     "governance.llm.scripted": ["ScriptedAdapter"],
     "ideas.core.agent": ["BaseAgent"],
+    "ideas.core.audit_hook": ["AuditHook"],
     "ideas.core.hooks": ["AgentHook"],
     "ideas.core.perspective": [
         "Analysis",
@@ -74,6 +75,7 @@ if TYPE_CHECKING:
     from governance.llm.openai import OpenAICompatibleAdapter as OpenAICompatibleAdapter
     from governance.llm.scripted import ScriptedAdapter as ScriptedAdapter
     from ideas.core.agent import BaseAgent as BaseAgent
+    from ideas.core.audit_hook import AuditHook as AuditHook
     from ideas.core.hooks import AgentHook as AgentHook
     from ideas.core.perspective import Analysis as Analysis
     from ideas.core.perspective import MemoryStore as MemoryStore

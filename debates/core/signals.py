@@ -39,7 +39,7 @@ def _aware(time: datetime) -> datetime:
 
 
 def _tags(tags: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(text.line(tag, name="A tag", limit=50) for tag in tags if tag.strip()))
+    return tuple(dict.fromkeys(text.line(tag, name="A tag", limit=50).lower() for tag in tags if tag.strip()))
 
 
 Line = Annotated[str, AfterValidator(lambda words: text.line(words, name="It"))]
@@ -167,7 +167,7 @@ class SignalPool:
             if tier in (None, signal.tier)
             and direction in (None, signal.direction)
             and (source is None or source.casefold() == signal.origin)
-            and tag in (None, *signal.tags)
+            and (tag is None or tag.lower() in signal.tags)
             and signal.confidence >= min_confidence
             and (since is None or signal.time >= _aware(since))
         ]

@@ -311,4 +311,39 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="StoredSignal",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("source", models.TextField()),
+                ("direction", models.CharField(max_length=8)),
+                ("confidence", models.FloatField()),
+                ("tier", models.PositiveSmallIntegerField()),
+                ("summary", models.TextField()),
+                ("time", models.DateTimeField(db_index=True)),
+                ("tag_lines", models.TextField()),
+                ("claim", models.CharField(max_length=64)),
+                ("origin", models.CharField(max_length=64)),
+                ("posted_by", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "debate",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="governance.run",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["claim", "origin", "time"], name="signal_by_claim")],
+            },
+        ),
     ]
