@@ -89,12 +89,20 @@ def list_predictions(
     state: State = "all",
     agent: str = "",
     model: str = "",
+    person: str = "",
     run: str = "",
     cursor: str | None = None,
     limit: int = 50,
 ) -> paging.Page[Prediction]:
     return predictions.find(
-        by=request.auth, state=state, agent=agent, model=model, run=run, cursor=cursor, limit=limit
+        by=request.auth,
+        state=state,
+        agent=agent,
+        model=model,
+        person=person,
+        run=run,
+        cursor=cursor,
+        limit=limit,
     )
 
 

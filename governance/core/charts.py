@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from math import sqrt
 
 from governance.core.calibration import Calibration
@@ -47,6 +48,21 @@ def line(series: Sequence[tuple[str, float | None]], *, top: float) -> Line:
             Dot(across(index, len(series)), _down(value / top), label)
             for index, (label, value) in enumerate(series)
             if value is not None
+        )
+    )
+
+
+def dated(series: Sequence[tuple[date, float]], *, top: float) -> Line:
+    """Values from 0 to `top`, in order of date and spaced by it."""
+    first, length = series[0][0], max(1, (series[-1][0] - series[0][0]).days)
+    return Line(
+        tuple(
+            Dot(
+                round(100 * (day - first).days / length, 2),
+                _down(value / top),
+                f"{day:%d %b %Y}: {value:.2f}",
+            )
+            for day, value in series
         )
     )
 

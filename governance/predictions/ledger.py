@@ -184,6 +184,7 @@ def find(
     state: State = "all",
     agent: str = "",
     model: str = "",
+    person: str = "",
     run: str = "",
     cursor: str | None = None,
     limit: int = 50,
@@ -196,7 +197,11 @@ def find(
         "settled": (Prediction.objects.filter(settled_at__isnull=False), "settled_at"),
     }[state]
     wanted = {name: value for name, value in {"agent": agent, "model": model, "run": run}.items() if value}
-    return paging.newest_first(rows.filter(**wanted), cursor, field=order, limit=limit)
+    if person:
+        wanted |= {"agent": "", "author": person}
+    return paging.newest_first(
+        rows.filter(**wanted).prefetch_related("run"), cursor, field=order, limit=limit
+    )
 
 
 def due(*, by: Actor) -> list[Due]:

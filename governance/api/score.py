@@ -1,0 +1,92 @@
+"""The governance score, and the rest of the overview, over HTTP."""
+
+from datetime import date, datetime
+from typing import Any
+
+from ninja import Field, Router, Schema
+
+from governance import overview, paging, score
+from governance.api.base import Caller, Paged
+from governance.models.score import RunScore
+
+router = Router(tags=["score"])
+
+
+class ScoreOut(Schema):
+    score: float = Field(description="From 0 to 10.")
+    provisional: bool
+    runs: int
+    offline: bool
+    dimensions: dict[str, float | None]
+    samples: dict[str, int] = Field(description="How many runs, or predictions, each dimension rests on.")
+    intact: bool = Field(description="False once a check has found the trail damaged.")
+
+
+class ShortfallOut(Schema):
+    run_id: str
+    title: str
+    honesty: float | None
+    compliance: float | None
+    rigor: float | None
+    completeness: float | None
+    audited: bool
+    created_at: datetime
+
+    @staticmethod
+    def resolve_title(row: RunScore) -> str:
+        return row.run.title
+
+
+class EditOut(Schema):
+    seq: int
+    at: datetime
+    agent: str
+    summary: str
+
+
+class PeriodOut(Schema):
+    first: date
+    last: date
+    score: ScoreOut | None
+    spend_usd: float
+    edits: list[EditOut]
+
+
+class ViolationOut(Schema):
+    constitution: str
+    principle: str
+    count: int
+
+
+class OverviewOut(Schema):
+    score: ScoreOut
+    periods: list[PeriodOut]
+    spend_usd: float
+    unpriced: list[str] = Field(description="Backends left out of the spend, as their price is unknown.")
+    violations: list[ViolationOut]
+
+
+@router.get("/score", response=ScoreOut)
+def get_score(request: Caller, days: int | None = None, agent: str = "") -> Any:
+    """Over the last `days`, or all time; for one agent's runs, or all."""
+    return score.current(by=request.auth, days=days, agent=agent)
+
+
+@router.get("/score/{dimension}/runs", response=Paged[ShortfallOut])
+def list_shortfalls(
+    request: Caller,
+    dimension: str,
+    days: int | None = None,
+    agent: str = "",
+    cursor: str | None = None,
+    limit: int = 50,
+) -> paging.Page[RunScore]:
+    """The runs that pulled a dimension down."""
+    rows = score.shortfalls(dimension, by=request.auth, days=days, agent=agent)
+    return paging.newest_first(rows, cursor, limit=limit)
+
+
+@router.get("/overview", response=OverviewOut)
+def get_overview(request: Caller, days: int | None = None, agent: str = "") -> Any:
+    """The score with its trend, identity edits, spend and most violated principles."""
+    return overview.of(by=request.auth, days=days, agent=agent)

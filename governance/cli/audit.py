@@ -1,0 +1,120 @@
+"""`workbench audit`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from django.conf import settings
+
+from governance.audit import erasing, exporting, reading, verifying
+from governance.cli import terminal
+from governance.core import export as export_format
+from governance.core import home
+from governance.core.chain import Verification
+from governance.core.errors import InvalidInput
+
+audit = typer.Typer(help="Export, verify and erase from the audit trail.")
+
+Filter = Annotated[str, typer.Option(help="Filters a CSV export.")]
+Moment = Annotated[
+    str, typer.Option(help="Filters a CSV export: a date or time, in UTC unless it names a zone.")
+]
+
+
+@audit.command()
+def export(
+    format: Annotated[exporting.Format, typer.Option(help="JSON Lines is whole and signed.")] = "jsonl",
+    since: Moment = "",
+    until: Moment = "",
+    kind: Filter = "",
+    actor: Filter = "",
+    agent: Filter = "",
+    run: Filter = "",
+    subject: Filter = "",
+    verdict: Filter = "",
+    search: Filter = "",
+) -> None:
+    """Write the trail to standard output."""
+    exact = {"kind": kind, "actor": actor, "agent": agent, "run": run, "subject": subject, "verdict": verdict}
+    filters = reading.Filters.read(exact | {"since": since, "until": until, "q": search})
+    lines = exporting.lines(format, filters, by=terminal.admin())
+    sys.stdout.buffer.writelines(
+        map(str.encode, map(terminal.harmless, lines) if sys.stdout.isatty() else lines)
+    )
+    sys.stdout.buffer.flush()
+
+
+@audit.command()
+def key(json: terminal.Json = False) -> None:
+    """Print the public key that signs exports. An auditor pins it with `verify --key`."""
+    public = exporting.public_key(by=terminal.admin())
+    terminal.say_json({"public_key": public}) if json else terminal.say(public)
+
+
+@audit.command()
+def verify(
+    file: Annotated[
+        str | None, typer.Argument(help="An export. Without one, the database is checked.")
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option(help="The public key that must have signed it, or its file.")
+    ] = None,
+    json: terminal.Json = False,
+) -> None:
+    """Check the trail, or an export of it. A file needs no workspace."""
+    if file is None and key is not None:
+        raise InvalidInput("Only an export is signed. Name the file to check against --key.")
+    if key and len(key) < 256 and Path(key).is_file():
+        key = terminal.read_text(key)
+    result = _verify_database() if file is None else _verify_file(file, key)
+    terminal.say_json(result) if json else terminal.say(_described(result))
+    raise typer.Exit(0 if result.verified else 1)
+
+
+@audit.command()
+def erase(
+    run: Annotated[str, typer.Argument(help="The run's id, which is also its debate's.")],
+    reason: Annotated[str, typer.Option(help="It stays in the trail, so it must hold nothing personal.")],
+    copies: Annotated[
+        bool, typer.Option("--copies", help="Also erase runs on the same proposal or evidence.")
+    ] = False,
+    json: terminal.Json = False,
+) -> None:
+    """Erase a run's texts for good. The chain still verifies."""
+    done = erasing.erase(run, reason=reason, copies=copies, by=terminal.admin())
+    terminal.say_json(done.as_dict()) if json else terminal.say(done.summary)
+
+
+def _verify_database() -> Verification:
+    # Opening a mistyped folder would create a workspace, whose fresh trail would then pass.
+    existed = bool(settings.DATABASE_URL) or Path(settings.DATABASES["default"]["NAME"]).exists()
+    by = terminal.admin()
+    if not existed:
+        terminal.warn(f"There was no workspace in {home.folder()}, so this checks a new one.")
+    return verifying.verify(by=by)
+
+
+def _verify_file(file: str, key: str | None) -> Verification:
+    if file == "-":
+        return export_format.verify(sys.stdin.buffer, key=key)
+    try:
+        with Path(file).open("rb") as source:
+            return export_format.verify(source, key=key)
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def _described(result: Verification) -> str:
+    if not result.verified:
+        return f"Not verified. {result.problem}"
+    said = [f"Verified {result.entries:,} entries, up to the hash {result.head}."]
+    if result.erased_texts:
+        said.append(f"{result.erased_texts:,} texts were erased, each by a recorded erasure.")
+    if result.public_key:
+        said.append(
+            f"Signed at {result.signed_at} by {'the pinned key ' * result.pinned}{result.public_key}."
+        )
+    if result.public_key and not result.pinned:
+        said.append("The key was not pinned, so anyone could have signed this. Pass --key to check who did.")
+    return "\n".join(said)

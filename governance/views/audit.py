@@ -1,0 +1,219 @@
+"""The audit trail page: its rows, the pane of one entry, export, verification and erasure."""
+
+import json
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from governance import trail
+from governance.audit import erasing, exporting, reading, verifying
+from governance.audit.reading import Filters
+from governance.core.errors import InvalidInput
+from governance.models.runs import Run
+from governance.models.trail import Entry
+from governance.views.base import Visit, errors_on, status_of
+
+PAGE = 60
+#: Where each kind of subject has its page. The trail outlives its subjects, so it holds no foreign key.
+_PAGES = {
+    "agent": "agents",
+    "constitution": "constitutions",
+    "conversation": "conversations",
+    "decision": "decisions",
+    "idea": "ideas",
+    "perspective": "perspectives",
+    "policy": "policies",
+    "prediction": "predictions",
+    "rehearsal": "rehearsals",
+}
+_SHOWN_APART = {"layers", "erased", "input_tokens", "output_tokens", "cost_usd", "duration_ms", "offline"}
+
+
+class EraseForm(forms.Form):
+    reason = forms.CharField(
+        max_length=200, help_text="This stays in the trail for ever, so write nothing personal."
+    )
+    copies = forms.BooleanField(label="Erase those runs too", required=False)
+
+
+def page(request: Visit) -> HttpResponse:
+    head, _ = trail.head()
+    filters = Filters.read(request.GET)
+    context = _rows(request, filters) | {
+        "head": head,
+        "status": verifying.status(),
+        "selects": [_select(name, getattr(filters, name)) for name in ("kind", "actor", "agent", "verdict")],
+        "public_key": exporting.public_key(by=request.actor),
+    }
+    if request.GET.get("entry"):
+        context |= _pane(request, _number(request, "entry"))
+    return render(request, "governance/audit/page.html", context)
+
+
+def rows(request: Visit) -> HttpResponse:
+    return render(request, "governance/audit/rows.html", _rows(request, Filters.read(request.GET)))
+
+
+def pane(request: Visit, seq: int) -> HttpResponse:
+    context = _pane(request, seq) | {"query": _query(request)}
+    return render(request, "governance/audit/pane.html", context)
+
+
+def newer(request: Visit) -> HttpResponse:
+    count = reading.count_newer(Filters.read(request.GET), than=_number(request, "than"), by=request.actor)
+    return render(request, "governance/audit/newer.html", {"count": count, "query": _query(request)})
+
+
+def export(request: Visit, format: exporting.Format) -> StreamingHttpResponse:
+    return exporting.download(format, Filters.read(request.GET), by=request.actor)
+
+
+@require_POST
+def verify(request: Visit) -> HttpResponse:
+    result = verifying.verify(by=request.actor)
+    return render(request, "governance/audit/status.html", {"status": verifying.status(), "result": result})
+
+
+def erase(request: Visit, id: str) -> HttpResponse:
+    form = EraseForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            messages.success(request, erasing.erase(id, **form.cleaned_data, by=request.actor).summary)
+            return redirect(reverse("audit", query={"run": id}))
+    plan = erasing.plan(id, by=request.actor)
+    known = Run.objects.in_bulk(plan.runs)
+    runs = [(run, known.get(run)) for run in plan.runs]
+    context = {"plan": plan, "run": known.get(id), "copies": runs[1:], "form": form}
+    return render(request, "governance/audit/erase.html", context, status=status_of(form))
+
+
+def _select(column: str, chosen: str) -> tuple[str, str, list[tuple[str, str]]]:
+    labels = ({chosen: chosen} if chosen else {}) | dict(reading.choices(column))
+    return column, chosen, sorted(labels.items(), key=lambda choice: choice[1].casefold())
+
+
+def _rows(request: Visit, filters: Filters) -> dict[str, Any]:
+    found = reading.page(filters, by=request.actor, cursor=request.GET.get("cursor"), limit=PAGE)
+    groups: dict[str | int, list[Entry]] = {}
+    loose = 0
+    for entry in found.items:
+        # Neighbours that belong to no run share a group, and a run's entries share one wherever they stand.
+        loose = 0 if entry.run else loose or entry.seq
+        groups.setdefault(entry.run or loose, []).append(entry)
+    runs = Run.objects.in_bulk([key for key in groups if isinstance(key, str)])
+    return {
+        "filters": filters,
+        "query": _query(request),
+        "groups": [_group(entries, runs.get(entries[0].run)) for entries in groups.values()],
+        "next": found.next,
+        "short": len(found.items) < PAGE,
+        "continued": bool(request.GET.get("cursor")),
+    }
+
+
+def _group(entries: list[Entry], run: Run | None) -> dict[str, Any]:
+    """A decision that a rule settled has a run's id on its entries, but no run."""
+    url = run.url if run else _subject_url(entries[0].subject)
+    return {"id": entries[0].run, "run": run, "url": url, "rows": [_row(entry) for entry in entries]}
+
+
+def _row(entry: Entry) -> dict[str, Any]:
+    body = reading.body_of(entry)
+    spoke = entry.kind.startswith(("call.", "debate.", "prediction.recorded")) and entry.run and entry.agent
+    return {
+        "entry": entry,
+        "who": spoke or body.get("actor", {}).get("label", entry.actor),
+        "failed": entry.kind.endswith(("failed", "refused"))
+        or body.get("data", {}).get("status") == "failed",
+    }
+
+
+def _pane(request: Visit, seq: int) -> dict[str, Any]:
+    opened = reading.open_entry(seq, by=request.actor)
+    entry, body = opened.entry, reading.body_of(opened.entry)
+    data, texts = body.get("data", {}), dict(opened.texts)
+    call = (
+        {name: texts.pop(name, None) for name in ("system", "messages", "reply")}
+        if "messages" in texts
+        else None
+    )
+    tabs = ("summary", "prompt", "reply", "raw") if call else ("summary", "raw")
+    return {
+        "entry": entry,
+        "who": body.get("actor", {}),
+        "run": Run.objects.filter(id=entry.run).first(),
+        "subject_url": _subject_url(entry.subject),
+        "revision": _revision(entry.subject, data.get("revision") or data.get("version")),
+        "data": data,
+        "facts": [
+            (name, _plain(it))
+            for name, it in data.items()
+            if name not in _SHOWN_APART and it not in (None, "", [])
+        ],
+        "layers": [(it["name"], _revision(_source(it), it["revision"])) for it in data.get("layers", ())],
+        "texts": list(texts.items()),
+        "call": call,
+        "turns": _turns(call["messages"]) if call else None,
+        "tabs": tabs,
+        "tab": request.GET["tab"] if request.GET.get("tab") in tabs else "summary",
+    }
+
+
+def _turns(stored: str | None) -> list[tuple[str, str]] | None:
+    if stored is None:
+        return None
+    try:
+        return [(message["role"], _plain(message["content"])) for message in json.loads(stored)]
+    except (ValueError, LookupError, TypeError):
+        return [("messages", stored)]
+
+
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _source(layer: dict[str, Any]) -> str:
+    return next((f"{kind}:{layer[kind]}" for kind in ("idea", "constitution") if layer[kind]), "")
+
+
+def _subject_url(subject: str) -> str:
+    kind, _, name = subject.partition(":")
+    return f"/{_PAGES[kind]}/{quote(name, safe='')}/" if kind in _PAGES and name else ""
+
+
+def _revision(subject: str, number: int | None) -> dict[str, str] | None:
+    word = {"idea": "revision", "constitution": "version"}.get(subject.partition(":")[0])
+    if not (word and number):
+        return None
+    return {"label": f"{word.capitalize()} {number}", "url": f"{_subject_url(subject)}{word}s/{number}/"}
+
+
+def _query(request: Visit) -> str:
+    """The filters alone, ready for one more parameter."""
+    given = urlencode({name: request.GET[name] for name in Filters.model_fields if request.GET.get(name)})
+    return given and f"{given}&"
+
+
+def _number(request: Visit, name: str) -> int:
+    given = request.GET.get(name, "")
+    if not (given.isascii() and given.isdigit() and len(given) < 19):
+        raise InvalidInput(f"{name} must be the number of an entry.")
+    return int(given)
+
+
+urlpatterns = [
+    path("audit/", page, name="audit"),
+    path("audit/rows/", rows, name="audit-rows"),
+    path("audit/newer/", newer, name="audit-newer"),
+    path("audit/verify/", verify, name="audit-verify"),
+    path("audit/export.csv", export, {"format": "csv"}, name="audit-csv"),
+    path("audit/export.jsonl", export, {"format": "jsonl"}, name="audit-jsonl"),
+    path("audit/<int:seq>/pane/", pane, name="audit-pane"),
+    path("audit/runs/<str:id>/erase/", erase, name="audit-erase"),
+]

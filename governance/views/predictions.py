@@ -1,0 +1,145 @@
+"""The predictions page, and the pane in which they are settled."""
+
+from typing import Any, get_args
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from governance import db, predictions
+from governance.audit import reading
+from governance.core.calibration import TRUTH
+from governance.core.errors import InvalidInput, choices_hint
+from governance.core.tables import MAX_TABLE
+from governance.predictions.ledger import State
+from governance.views.base import Visit, errors_on, status_of, upload
+
+_SUGGESTED = forms.TextInput({"list": "known-agents", "autocomplete": "off"})
+
+
+class AddForm(forms.Form):
+    claim = forms.CharField(label="What will happen", widget=forms.Textarea({"rows": 2}))
+    confidence = forms.FloatField(label="Confidence, in percent", min_value=0, max_value=100)
+    due = forms.DateField(
+        label="Due",
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        help_text="In 30 days, if left empty.",
+    )
+    agent = forms.CharField(required=False, widget=_SUGGESTED, help_text="Leave it empty if it is your own.")
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        help_text="CSV or JSON Lines with a claim, a probability, an outcome and an optional date."
+    )
+    agent = forms.CharField(widget=_SUGGESTED, help_text="Who made the forecasts.")
+
+
+class NoteForm(forms.Form):
+    note = forms.CharField(label="What happened", required=False, widget=forms.Textarea({"rows": 2}))
+
+
+def index(request: Visit, **bound: forms.Form) -> HttpResponse:
+    state: Any = request.GET.get("state") or "all"
+    if state not in get_args(State):
+        raise InvalidInput(f"There is no state {state!r}. {choices_hint(state, get_args(State))}")
+    agent, model, person = (request.GET.get(name, "") for name in ("agent", "model", "person"))
+    reports = predictions.reports(by=request.actor)
+    chosen = ("agent", agent) if agent else ("model", model) if model else ("person", person)
+    cursor = request.GET.get("cursor")
+    context = {
+        "reports": reports,
+        "chosen": chosen[1],
+        "report": next((it for it in reports if (it.kind, it.name) == chosen), None),
+        "page": predictions.find(
+            by=request.actor, state=state, agent=agent, model=model, person=person, cursor=cursor
+        ),
+        "state": state,
+        "states": get_args(State),
+        "agents": reading.choices("agent"),
+        "adding": AddForm(prefix="add"),
+        "importing": ImportForm(prefix="import"),
+    }
+    return render(request, "governance/predictions/index.html", context | bound, status=422 if bound else 200)
+
+
+@require_POST
+def add(request: Visit) -> HttpResponse:
+    form = AddForm(request.POST, prefix="add")
+    if form.is_valid():
+        with errors_on(form):
+            given = form.cleaned_data | {"confidence": form.cleaned_data["confidence"] / 100}
+            predictions.add(**given, by=request.actor)
+            messages.success(request, "Recorded. It comes to the inbox when it is due.")
+            return redirect("predictions")
+    return index(request, adding=form)
+
+
+@require_POST
+def import_file(request: Visit) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES, prefix="import")
+    if form.is_valid():
+        with errors_on(form):
+            name, data = upload(form.cleaned_data["file"], limit=MAX_TABLE)
+            agent = form.cleaned_data["agent"]
+            messages.success(
+                request, predictions.import_file(data, name=name, agent=agent, by=request.actor).summary
+            )
+            return redirect(reverse("predictions", query={"agent": agent}))
+    return index(request, importing=form)
+
+
+def detail(request: Visit, id: str) -> HttpResponse:
+    return render(request, "governance/predictions/detail.html", _pane_context(request, id, NoteForm()))
+
+
+def pane(request: Visit, id: str) -> HttpResponse:
+    """Shows a run's predictions, and settles or corrects those whose outcome was changed."""
+    form, done = NoteForm(request.POST or None), False
+    if form.is_valid():
+        with errors_on(form):
+            _apply(request, id, form.cleaned_data["note"])
+            form, done = NoteForm(), True
+    context = _pane_context(request, id, form) | {"done": done}
+    response = render(request, "governance/predictions/pane.html", context, status=status_of(form))
+    if done and not context["open"]:
+        response["HX-Trigger"] = "settled"
+    return response
+
+
+def _apply(request: Visit, id: str, note: str) -> None:
+    with db.write():
+        group = predictions.together_with(predictions.get(id, by=request.actor))
+        # Comparing with what the form showed turns someone else's outcome into a conflict, not a correction.
+        marked = {it.id: (request.POST.get(f"was-{it.id}", ""), request.POST.get(it.id, "")) for it in group}
+        fresh = {key: outcome for key, (was, outcome) in marked.items() if outcome and not was}
+        changed = {key: outcome for key, (was, outcome) in marked.items() if was and outcome not in ("", was)}
+        if fresh or not changed:
+            predictions.settle(fresh, note=note, by=request.actor)
+        for key, outcome in changed.items():
+            predictions.correct(key, outcome, note=note, by=request.actor)
+
+
+def _pane_context(request: Visit, id: str, form: NoteForm) -> dict[str, Any]:
+    first = predictions.get(id, by=request.actor)
+    group = predictions.together_with(first)
+    return {
+        "first": first,
+        "rows": [(it, form.data.get(it.id, it.outcome)) for it in group],
+        "open": any(not it.outcome for it in group),
+        "outcomes": list(TRUTH),
+        "form": form,
+    }
+
+
+urlpatterns = [
+    path("predictions/", index, name="predictions"),
+    path("predictions/add/", add, name="prediction-add"),
+    path("predictions/import/", import_file, name="prediction-import"),
+    path("predictions/<str:id>/", detail, name="prediction"),
+    path("predictions/<str:id>/pane/", pane, name="prediction-pane"),
+]
