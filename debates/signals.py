@@ -132,7 +132,7 @@ def _erase(run_id: str) -> None:
 
 def _all() -> QuerySet[StoredSignal]:
     others = StoredSignal.objects.filter(claim=OuterRef("claim")).exclude(origin=OuterRef("origin"))
-    return StoredSignal.objects.annotate(confirmed=Exists(others))
+    return StoredSignal.objects.annotate(confirmed=Exists(others))  # type: ignore[no-redef]
 
 
 def _record(event: type[SignalEvent], stored: StoredSignal, by: Actor, run: str = "") -> None:

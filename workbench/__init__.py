@@ -38,6 +38,7 @@ _HOMES = {
         "review_in_parallel",
     ],
     "ideas.core.trace": ["RunTrace"],
+    "workbench.client": ["Client"],
 }
 
 if TYPE_CHECKING:
@@ -86,6 +87,7 @@ if TYPE_CHECKING:
     from ideas.core.perspective import Snapshot as Snapshot
     from ideas.core.perspective import review_in_parallel as review_in_parallel
     from ideas.core.trace import RunTrace as RunTrace
+    from workbench.client import Client as Client
 else:
     # Out of a type checker's sight, so that it reports a misspelt name.
     __all__ = sorted(name for names in _HOMES.values() for name in names)

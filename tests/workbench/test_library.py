@@ -40,3 +40,11 @@ def test_a_type_checker_is_shown_exactly_what_can_be_imported():
 def test_an_unknown_name_is_an_import_error():
     with pytest.raises(ImportError):
         from workbench import BaseAgnet  # noqa: F401
+
+
+def test_no_released_name_goes_missing():
+    released = """BaseAgent Constitution Principle Override Auditor Review Debate DebateResult DebateValidationError
+        AgentHook DebateHook GovernanceGateHook DecisionPolicy CostGuard CostLimitExceeded Retrospective Signal
+        SignalPool RunTrace compute_governance_score Perspective PerspectiveSystem LLMAdapter LLMResponse Client
+        MockAdapter AnthropicAPIAdapter OllamaAdapter ClaudeCLIAdapter OpenAICompatibleAdapter ScriptedAdapter"""
+    assert set(released.split()) <= set(workbench.__all__)
