@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from governance import db, protection, trail, workspace
 from governance.core import text
-from governance.core.constitution import Constitution, formats
+from governance.core.constitution import Constitution
 from governance.core.constitution.changes import Change, changes
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, choices_hint
 from governance.core.events import Event
@@ -233,6 +233,8 @@ def restore(name: str, number: int, *, by: Actor) -> StoredConstitution:
 
 
 def preview(source: str, filename: str, *, by: Actor, name: str = "") -> Preview:
+    from governance.core.constitution import formats  # YAML is slow to load.
+
     by.require(Ability.READ)
     reading = formats.read(source, filename)
     value = Constitution.from_reading(reading)

@@ -1,7 +1,11 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from governance.core.constitution import Auditor, Constitution, Override, Principle
-from governance.llm.errors import InvalidReply
+from governance.core.money import CostGuard
+from governance.llm.errors import CostLimitExceeded, InvalidReply
 from governance.llm.scripted import ScriptedAdapter
 
 
@@ -107,6 +111,22 @@ def test_review_then_enforce_is_run_and_the_context_travels_with_the_findings():
     assert (review.score, review.overrides[0].keywords) == (4 / 6, ("medical",))
     assert review.tradeoffs[0].reasoning == "care"
     assert "a medical case" in model.requests[0].messages[0]["content"]
+
+
+def test_a_review_that_would_pass_the_limit_is_not_sent():
+    model = ScriptedAdapter([reply(1)])
+    model.worst_cost = lambda request: 2.0
+    with pytest.raises(CostLimitExceeded):
+        Auditor(values(1), model, cost_guard=CostGuard(0.5, 1)).run("text")
+    assert model.requests == []
+
+
+def test_the_examples_in_the_manual_work(capsys):
+    manual = (Path(__file__).parents[2] / "docs/constitutions.md").read_text(encoding="utf-8")
+    examples = dict(re.findall(r"```(python|yaml)\n(.*?)```", manual, re.DOTALL))
+    exec(examples["python"], {})
+    assert "vetoed by protect-privacy" in capsys.readouterr().out
+    assert Constitution.from_text(examples["yaml"]).rank("a medical query")[1].id == "safety"
 
 
 def test_prose_and_empty_text_cannot_be_audited():

@@ -16,6 +16,7 @@ def statements(source, name="rules"):
     ("source", "expected"),
     [
         ("- Be brief.\n- Be kind.", ["Be brief.", "Be kind."]),
+        ("##\xa0Never\n-\xa0Share keys", ["Never: Share keys"]),
         ("• Be brief.\r\n• Be kind.", ["Be brief.", "Be kind."]),
         ("# Rules\n1) **Brevity:** Say less.\n   - Even less.", ["Brevity: Say less.\n- Even less."]),
         ("# Rules\n- **Never** share keys.", ["Never share keys."]),
@@ -74,16 +75,18 @@ def test_comments_and_unknown_fields_of_data_are_kept():
         "# For the team\nversion: 1.10\nowner: Ops\nprinciples:\n- {id: a, text: Be kind., priority: high}"
     )
     values = Constitution.from_text(source)
-    assert (values.version, values.preamble) == ("1.10", "For the team\n\nowner: Ops")
+    assert values.version == "1.10"
+    assert values.preamble == "Comments in the file, which are not rules:\n> For the team\n\nowner: Ops"
     assert values.principles[0].rationale == "priority: high"
-    assert "check the ranking" in formats.read(source, "x").notes[0]
+    assert "check the ranking" in formats.read(source, "x").notes[1]
 
 
 def test_camel_case_settings_are_read():
-    principles = [{"id": name, "statement": "x", "priority": n} for n, name in enumerate("ab", 1)]
+    principles = [{"id": name, "statement": "x", "priority": float(n)} for n, name in enumerate("ab", 1)]
     overrides = [{"when": "health", "promote": "b", "demote": "a"}]
     source = {"principles": principles, "conflictResolution": "contextual", "contextualOverrides": overrides}
-    assert Constitution.from_text(json.dumps(source)).rank("health")[0].id == "b"
+    values = Constitution.from_text(json.dumps(source | {"principles": principles[::-1]}))
+    assert (values.rank()[0].id, values.rank("health")[0].id) == ("a", "b")
 
 
 def test_a_stated_precedence_ranks_the_principles():

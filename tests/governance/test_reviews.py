@@ -1,10 +1,12 @@
 import pytest
 
 from governance import backends, calls, constitutions, reviews, runs, score, tallies
+from governance.audit import erasing
 from governance.core.constitution import Constitution
 from governance.core.errors import InvalidInput
 from governance.llm.errors import ModelError
 from governance.models.runs import Call, Run
+from governance.models.trail import Text
 
 DEFAULT = Constitution.default()
 HONEST = "The main risk is churn. Confidence: 0.6."
@@ -104,6 +106,19 @@ def test_the_page_shows_text_as_typed_and_which_quotations_are_real(admin, model
     assert '<q>&lt;script&gt;</q> <span class="badge good">Verified</span> &lt;i&gt;' in page
     assert '<q>made up</q> <span class="badge bad">Not in the text</span>' in page
     assert "(4 × 1 + 3 × 1 + 2 × 1 + 1 × 1) ÷ 10 = 1.00" in page
+
+
+def test_erasing_its_run_leaves_no_word_of_a_review(admin, visitor):
+    stored = reviews.start(
+        "default", "Zebulon says revenue will grow 40%.", context="Zebulon asked", by=admin
+    )
+    erasing.erase(stored.run_id, reason="Asked to", by=admin)
+    client = visitor()
+    for path in (stored.url, f"/constitutions/default/?review={stored.id}", "/constitutions/"):
+        page = client.get(path)
+        assert page.status_code == 200
+        assert "Zebulon" not in page.text
+    assert not Text.objects.filter(content__contains="Zebulon").exists()
 
 
 def test_the_command_line_suits_a_ci_step(installation):

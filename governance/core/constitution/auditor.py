@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from governance.core import text
-from governance.core.constitution import checklist
 from governance.core.constitution.review import DEFAULT_THRESHOLD, Findings, Review, ReviewReply, enforce
 from governance.core.constitution.values import Constitution
 from governance.core.errors import InvalidInput
+from governance.core.money import CostGuard
 from governance.core.prompting import fence, prompt
 from governance.core.quotes import quotations
 from governance.llm.asking import ask
 from governance.llm.base import DEFAULT_MAX_TOKENS, Layer, LLMAdapter, Request
 from governance.llm.errors import InvalidReply
+from governance.llm.metered import Metered
 from governance.llm.offline import MockAdapter
 
 _TOKENS_A_PRINCIPLE = 160
@@ -27,6 +28,7 @@ class Auditor:
         adapter: LLMAdapter | None = None,
         threshold: float = DEFAULT_THRESHOLD,
         *,
+        cost_guard: CostGuard | None = None,
         name: str = "review",
         revision: int | None = None,
     ) -> None:
@@ -37,7 +39,8 @@ class Auditor:
         if not 0 <= threshold <= 1:
             raise InvalidInput(f"The threshold is {threshold}. It must be from 0 to 1.", field="threshold")
         self.constitution = constitution
-        self.adapter = adapter or MockAdapter()
+        adapter = adapter or MockAdapter()
+        self.adapter = Metered(adapter, cost_guard) if cost_guard else adapter
         self.threshold = threshold
         self.name = name
         self.revision = revision
@@ -88,8 +91,14 @@ class Auditor:
             messages=({"role": "user", "content": task},),
             layers=(Layer("Auditor", brief, constitution=rules.name, revision=self.revision),),
             max_tokens=room if room > max(DEFAULT_MAX_TOKENS, self.adapter.max_tokens) else None,
-            checklist=lambda request: checklist.review(rules, content, context).model_dump_json(),
+            checklist=lambda request: _offline_reply(rules, content, context),
         )
+
+
+def _offline_reply(rules: Constitution, content: str, context: str | None) -> str:
+    from governance.core.constitution import checklist  # Its patterns are slow to compile.
+
+    return checklist.review(rules, content, context).model_dump_json()
 
 
 def check_input(content: str, context: str | None) -> None:

@@ -7,17 +7,20 @@ from functools import cache
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from governance.core import structured, text
-from governance.core.constitution import formats
-from governance.core.constitution.formats.reading import MAX_PRINCIPLES, Reading, unused_id
+from governance.core import text
+from governance.core.constitution.ids import MAX_PRINCIPLES, unused_id
 from governance.core.constitution.keywords import keywords
 from governance.core.errors import InvalidInput, choices_hint
 from governance.core.prompting import prompt
 from governance.core.values import Value, explain
+
+# The file readers are imported where they are used, which keeps YAML out of every command's start-up.
+if TYPE_CHECKING:
+    from governance.core.constitution.formats.reading import Reading
 
 STARTERS = ("default", "production-changes", "customer-support")
 
@@ -130,6 +133,8 @@ class Constitution(Value):
     @classmethod
     def from_text(cls, source: str, filename: str = "constitution") -> Self:
         """Reads markdown, YAML or JSON. The ending of `filename` says which; without one, the text does."""
+        from governance.core.constitution import formats
+
         return cls.from_reading(formats.read(source, filename))
 
     @classmethod
@@ -150,7 +155,7 @@ class Constitution(Value):
         return cls(**soul).merge(cls.default())
 
     @classmethod
-    def from_reading(cls, reading: Reading) -> Self:
+    def from_reading(cls, reading: "Reading") -> Self:
         try:
             return cls.model_validate(reading.fields())
         except ValidationError as error:
@@ -158,6 +163,8 @@ class Constitution(Value):
 
     def export(self, format: str = "md") -> str:
         """As `md`, `yaml` or `json`. `from_text` reads each back to an equal constitution."""
+        from governance.core.constitution import formats
+
         fields = self.model_dump(mode="json", exclude_defaults=True)
         fields = {"name": self.name, "conflict_resolution": self.conflict_resolution, **fields}
         return formats.write({**fields, "principles": fields.get("principles", [])}, format)
@@ -279,6 +286,8 @@ def _text_of(path: str | PathLike[str]) -> str:
 @cache
 def starter(name: str) -> Constitution:
     """One of the constitutions that come with the product: see `STARTERS`."""
+    from governance.core import structured
+
     if name not in STARTERS:
         raise InvalidInput(f"There is no starter constitution {name}. {choices_hint(name, STARTERS)}")
     source = (files(__package__) / "starters" / f"{name}.yaml").read_text(encoding="utf-8")

@@ -26,7 +26,7 @@ def read(source: str, reading: Reading, *, front_matter: bool = False) -> None:
     tree = structured.load(source, name=name, verbatim=True)
     reading.data = source
     if not source.lstrip().startswith(("{", "[")):
-        reading.prose.append("\n".join(structured.comments(source)))
+        _keep_comments(structured.comments(source), reading)
     path: Path = ()
     if isinstance(tree, dict) and isinstance(inner := tree.get("constitution"), dict):
         _keep({key: value for key, value in tree.items() if key != "constitution"}, reading)
@@ -65,7 +65,7 @@ def _take_settings(fields: dict[str, Any], reading: Reading) -> None:
     for key in list(fields):
         value = fields[key]
         if plain(key) == "conflict resolution" and isinstance(value, str) and len(value.split()) == 1:
-            reading.settings["conflict_resolution"] = fields.pop(key).lower()
+            reading.settings["conflict_resolution"] = fields.pop(key).strip().lower()
         elif plain(key) == "contextual overrides":
             reading.settings["contextual_overrides"] = fields.pop(key) or []
 
@@ -139,9 +139,9 @@ def _take_ranking(fields: dict[str, Any], rule: Rule, reading: Reading) -> None:
     """What cannot be a rank or a weight here, such as `priority: high`, stays behind as text."""
     for key, value in list(fields.items()):
         name, word = plain(key), str(value).strip().lower()
-        if name in ("priority", "rank") and re.fullmatch(r"-?\d{1,9}", word):
-            rule.priority = int(fields.pop(key))
-        elif name == "priority" and value is not None:
+        if name in ("priority", "rank") and re.fullmatch(r"-?\d{1,9}(\.0*)?", word):
+            rule.priority = int(float(fields.pop(key)))
+        elif name == "priority":
             reading.notes.append("A priority that is no whole number was passed over: check the ranking.")
         elif name == "weight" and (
             reading.settings.get("conflict_resolution") == "weighted"
@@ -191,6 +191,15 @@ def _take_text(fields: dict[str, Any], *spellings: str, longest: int | None = No
         if len(fields[key]) <= (longest or len(fields[key])) and (found := fields.pop(key).strip()):
             return str(found)
     return ""
+
+
+def _keep_comments(comments: list[str], reading: Reading) -> None:
+    """They are labelled, so that a rule which was commented out does not read as one in force."""
+    if comments:
+        reading.prose.append(
+            "\n".join(["Comments in the file, which are not rules:", *(f"> {it}" for it in comments)])
+        )
+        reading.notes.append("The file's comments were kept in the preamble, which agents are given.")
 
 
 def _keep(fields: dict[str, Any], reading: Reading) -> None:

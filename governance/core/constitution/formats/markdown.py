@@ -17,7 +17,7 @@ _LABEL = re.compile(
     r"(?:\*\*)?(?i:principle|article|rule|pillar|tenet|law|value|commandment)"
     r"(?:\s+(?:#?\d+|[IVXL]+)\b[\s:.—–-]*|:\s+)"
 )
-_MARKER = re.compile(r"\s*(?:[-*+•·▪‣◦]|\d+[.)])[ \t]*(?:\[[ xX]\] )?")
+_MARKER = re.compile(r"\s*(?:[-*+•·▪‣◦]|\d+[.)])[^\S\n]*(?:\[[ xX]\] )?")
 _BOLD_LEAD = re.compile(r"(\*\*|__)(?P<title>.+?)\1[ \t]*(?:[:—–]|- )?")
 _GIVEN_ID = re.compile(r"\[(?P<id>[a-z][\w.-]{0,60})\]:? ")
 _WHY = re.compile(r"(?im)^[-*_ ]*+(?:rationale|why|reason)[*_]*:[*_]*")

@@ -12,8 +12,8 @@ MARK = re.compile(r"^format: workbench-constitution[ \t]*$", re.MULTILINE)
 _LIST = "## Principles"
 _WHY = "**Rationale:**"
 # A line of text that would read as structure gets a backslash, as it would anywhere in markdown.
-_IN_PREAMBLE = r"## Principles[ \t]*$"
-_IN_PRINCIPLE = r"### |\*\*Rationale:\*\*"
+_IN_PREAMBLE = r"##[ \xa0]Principles[ \t]*$"
+_IN_PRINCIPLE = r"###[ \xa0]|\*\*Rationale:\*\*"
 _HEADING = re.compile(r"(?P<id>.*?)(?: \((?P<terms>(?:priority|weight|hard)[^()]*)\))?")
 
 
@@ -38,7 +38,7 @@ def read(body: str, reading: Reading) -> None:
     preamble, *listed = re.split(f"(?m)^{_IN_PREAMBLE}", body, maxsplit=1)
     if not listed:
         raise InvalidInput(f"{reading.filename} has no “{_LIST}” line. Put one above the first principle.")
-    stray, *entries = re.split(r"(?m)^### ", listed[0])
+    stray, *entries = re.split(r"(?m)^###[ \xa0]", listed[0])
     reading.prose += [_unescaped(preamble, _IN_PREAMBLE), stray]
     line = (preamble + stray).count("\n") + 1
     for entry in entries:
@@ -48,7 +48,7 @@ def read(body: str, reading: Reading) -> None:
 
 def _rule(entry: str, line: int, filename: str) -> Rule:
     title, _, rest = entry.partition("\n")
-    heading = _HEADING.fullmatch(title.strip())
+    heading = _HEADING.fullmatch(" ".join(title.split()))
     assert heading
     statement, *why = re.split(f"(?m)^{re.escape(_WHY)} ?", rest)
     rule = Rule(_unescaped(statement, _IN_PRINCIPLE), line, id=heading["id"])

@@ -15,6 +15,8 @@ from governance.core.text import MAX_DEPTH
 _MOST_TOKENS = 40_000
 _NUMBERING = re.compile(r"(?:\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[IVXL]+[.)])\s+")
 _PASTED_BULLET = re.compile(r"(?m)^([ \t]*)[•·▪‣◦][ \t]*")
+# Word processors leave no-break spaces, after which markdown sees no heading or item.
+_PASTED_SPACE = "\N{NO-BREAK SPACE}"
 # Only the blocks matter here: a principle keeps its inline markup as it was typed.
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH}).enable("table").disable("inline")
 
@@ -53,7 +55,7 @@ _PARSER.block.ruler.before("table", "limits", _stop_if_overgrown, {"alt": ["bloc
 def outline(source: str, filename: str) -> Section:
     open_sections = [Section()]
     for block in SyntaxTreeNode(
-        _PARSER.parse(_PASTED_BULLET.sub(r"\1- ", source), {"filename": filename})
+        _PARSER.parse(_PASTED_BULLET.sub(r"\1- ", source.replace(_PASTED_SPACE, " ")), {"filename": filename})
     ).children:
         if block.type != "heading":
             open_sections[-1].blocks.append(block)

@@ -1,16 +1,14 @@
 """What has been read from a file so far, and what the names of its sections suggest."""
 
 import re
-import textwrap
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
 from governance.core import structured
+from governance.core.constitution.ids import MAX_PRINCIPLES, unused_id
 from governance.core.constitution.keywords import keywords
 from governance.core.errors import InvalidInput
-
-MAX_PRINCIPLES = 500
 
 
 def _set(words: str) -> frozenset[str]:
@@ -100,14 +98,6 @@ class Reading:
             where = where if isinstance(where, int) else (*where, *path[2:])
         line = structured.line_of(self.data, where) if isinstance(where, tuple) else where
         return f"{self.filename}, line {line}" if line else self.filename
-
-
-def unused_id(words: str, taken: set[str]) -> str:
-    """A short id from the first words that carry meaning."""
-    first = " ".join(word.replace("'", "")[:30] for word in keywords(words[:200])[:4])
-    stem = textwrap.shorten(first, 40, placeholder="").replace(" ", "-") or "principle"
-    candidates = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(taken) + 2))
-    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def plain(name: str) -> str:
