@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo test test-postgres test-model corpus bench lint pins
+.PHONY: run demo test test-postgres test-faults test-model corpus bench lint pins
 
 run: .venv/product
 	$(BIN)/workbench serve $(ARGS)
@@ -12,6 +12,12 @@ demo: .venv/product
 
 test: .venv/development
 	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+test-postgres: .venv/development
+	$(BIN)/python -m tests.support.services --numprocesses auto --dist loadfile $(ARGS)
+
+test-faults: .venv/development
+	$(BIN)/pytest -m faults $(ARGS)
 
 test-model: .venv/development
 	$(BIN)/pytest -m model $(ARGS)

@@ -1,11 +1,13 @@
 """Carries out runs in the background on DBOS, and takes over those of processes that died."""
 
 import logging
+import os
 import sqlite3
 import threading
 import time
 from contextlib import closing, suppress
 from datetime import timedelta
+from typing import NoReturn
 
 from dbos import DBOS, DBOSConfig, SetWorkflowID
 from django.conf import settings
@@ -19,6 +21,7 @@ from governance.core import home
 from governance.core.errors import Conflict
 from governance.core.roles import SYSTEM
 from governance.models.runs import Executor, Run, Status
+from governance.rooms import load_use_cases
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +42,7 @@ def _workflow(run_id: str) -> None:
 
 def launch(*, working: bool = True, concurrency: int | None = None) -> None:
     """From now on this process hands new runs to the queues and, if `working`, takes runs from them."""
+    load_use_cases()
     on_sqlite = connection.vendor == "sqlite"
     config: DBOSConfig = {
         "name": "agent-workbench",
@@ -67,10 +71,11 @@ def launch(*, working: bool = True, concurrency: int | None = None) -> None:
         threading.Thread(target=_repeat, args=(seconds, chore), name=chore.__name__, daemon=True).start()
 
 
-def retire() -> None:
-    """Lets other processes take over at once. Call it just before this one ends."""
+def end_process() -> NoReturn:
+    """Does not wait for runs: they are durable, and another process may take them over at once."""
     with suppress(*db.OUTAGE), db.write():
         Executor.objects.filter(id=claims.PROCESS).update(seen_at=Now() - timedelta(days=1))
+    os._exit(0)
 
 
 def _sqlite_queue() -> str:

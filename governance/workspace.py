@@ -4,16 +4,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from pkgutil import iter_modules
 
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.utils import timezone
 from filelock import FileLock
 
 from governance import db
 from governance.core import home
 from governance.core.errors import Conflict
-from governance.rooms import APPS
+from governance.rooms import APPS, load_use_cases
 
 _MIGRATION_LOCK = 0x6D696772
 _seeders: list[Callable[[], None]] = []
@@ -26,6 +29,7 @@ def seeds(seeder: Callable[[], None]) -> Callable[[], None]:
 
 
 def seed() -> None:
+    load_use_cases()
     with db.write():
         for seeder in sorted(_seeders, key=lambda seeder: APPS.index(seeder.__module__.partition(".")[0])):
             seeder()
@@ -36,11 +40,25 @@ def prepare() -> None:
     home.create()
     # Even a look waits its turn: switching a new SQLite file to WAL fails if another process has it open.
     with _alone():
-        applied = _applied_migrations()
-        if applied - _known_migrations():
-            raise Conflict("A newer release of Agent Workbench wrote this workspace. Upgrade to open it.")
+        applied = refuse_newer(connections["default"])
         if applied != _known_migrations() or not _seeded():
+            if applied and applied != _known_migrations() and connection.vendor == "sqlite":
+                copy_sqlite(home.folder() / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def copy_sqlite(path: Path) -> None:
+    """A consistent copy, even while others write."""
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [str(path)])
+
+
+def refuse_newer(database: BaseDatabaseWrapper) -> set[tuple[str, str]]:
+    """Returns the migrations that it has had."""
+    applied = _applied_migrations(database)
+    if applied - _known_migrations():
+        raise Conflict("A newer release of Agent Workbench wrote this workspace. Upgrade to open it.")
+    return applied
 
 
 def _known_migrations() -> set[tuple[str, str]]:
@@ -53,10 +71,10 @@ def _known_migrations() -> set[tuple[str, str]]:
     }
 
 
-def _applied_migrations() -> set[tuple[str, str]]:
-    if "django_migrations" not in connection.introspection.table_names():
+def _applied_migrations(database: BaseDatabaseWrapper) -> set[tuple[str, str]]:
+    if "django_migrations" not in database.introspection.table_names():
         return set()
-    with connection.cursor() as cursor:
+    with database.cursor() as cursor:
         cursor.execute("SELECT app, name FROM django_migrations")
         return {(app, name) for app, name in cursor.fetchall() if app in APPS}
 

@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from governance.core.errors import WorkbenchError
+from governance.rooms import load_use_cases
 from workbench.version import VERSION
 
 #: A function is a command, and a `typer.Typer` a group of them.
@@ -36,6 +37,8 @@ COMMANDS = {
     "backup": "workbench.commands:backup",
     "restore": "workbench.commands:restore",
 }
+#: These import all that they need, and start sooner without the rest.
+_SELF_CONTAINED = {"debate", "score", "login", "token"}
 
 
 class _Commands(TyperGroup):
@@ -46,6 +49,8 @@ class _Commands(TyperGroup):
         if cmd_name not in COMMANDS:
             return None
         _set_up_django()
+        if cmd_name not in _SELF_CONTAINED:
+            load_use_cases()
         module, _, name = COMMANDS[cmd_name].partition(":")
         found = getattr(import_module(module), name)
         holder = typer.Typer(add_completion=False, rich_markup_mode=None)

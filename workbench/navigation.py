@@ -64,6 +64,7 @@ SETTINGS = (
     Place("Tokens", "/settings/tokens/", "key-round", needs=Ability.ADMINISTER),
     Place("Webhooks", "/settings/webhooks/", "webhook", needs=Ability.ADMINISTER),
     Place("People", "/settings/people/", "users", needs=Ability.ADMINISTER),
+    Place("Password", "/settings/password/", "lock"),
 )
 PLACES = tuple(place for group in SIDEBAR for place in group.places)
 

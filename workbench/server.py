@@ -3,12 +3,11 @@
 import asyncio
 import os
 import socket
-import sys
 import threading
 import webbrowser
 from typing import Any, NoReturn
 
-from daphne.server import Server
+from daphne.server import Server, reactor
 from django.conf import settings
 from django.urls import get_resolver
 
@@ -23,6 +22,24 @@ _MAX_BACKLOG = 4 * MEGABYTE
 
 class _PatientServer(Server):  # type: ignore[misc]
     """Daphne buffers without limit. Here a download waits for its reader, and a stalled socket is dropped."""
+
+    def __init__(self, application: Any, listener: socket.socket) -> None:
+        super().__init__(
+            application,
+            endpoints=[listener],
+            ready_callable=self._adopt,
+            websocket_max_message_size=_MAX_BACKLOG,
+            websocket_max_frame_size=_MAX_BACKLOG,
+            websocket_handshake_timeout=30,
+            verbosity=0,
+            signal_handlers=threading.current_thread() is threading.main_thread(),
+        )
+        # Daphne insists on an endpoint, but this socket is bound already.
+        self.listener, self.endpoints = listener, []
+
+    def _adopt(self) -> None:
+        self.listener.setblocking(False)
+        reactor.adoptStreamPort(self.listener.fileno(), self.listener.family, self.http_factory)
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         if message["type"] == "websocket.send" and _backlog(protocol.transport) > _MAX_BACKLOG:
@@ -61,26 +78,8 @@ def serve(*, host: str, port: int, browser: bool, working: bool = True) -> NoRet
             target=webbrowser.open, args=[site + access.sign_in_path(by=by)], daemon=True
         ).start()
 
-    server = _PatientServer(
-        application,
-        endpoints=[f"fd:fileno={listener.fileno()}"],
-        websocket_max_message_size=_MAX_BACKLOG,
-        websocket_max_frame_size=_MAX_BACKLOG,
-        websocket_handshake_timeout=30,
-        verbosity=0,
-        signal_handlers=threading.current_thread() is threading.main_thread(),
-    )
-    server.endpoints = []
-    server.ready_callable = lambda: _adopt(server, listener)
-    server.run()
-    stop()
-
-
-def stop() -> NoReturn:
-    """Ends the process without waiting for runs: they are durable, and the next start resumes them."""
-    engine.retire()
-    sys.stdout.flush()
-    os._exit(0)
+    _PatientServer(application, listener).run()
+    engine.end_process()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -92,13 +91,6 @@ def _listen(host: str, port: int) -> socket.socket:
         raise InvalidInput(
             f"Cannot listen on {host}:{port} ({reason}). Choose another with --port."
         ) from None
-
-
-def _adopt(server: Any, listener: socket.socket) -> None:
-    from twisted.internet import reactor  # Daphne must install its reactor first.
-
-    listener.setblocking(False)
-    reactor.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)  # type: ignore[attr-defined]
 
 
 def _reachable(host: str) -> str:

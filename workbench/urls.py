@@ -2,9 +2,11 @@
 
 from django.urls import path
 
-from governance.rooms import collect
+from governance.rooms import collect, load_use_cases
 from workbench import pages
 from workbench.api import api
+
+load_use_cases()
 
 urlpatterns = [
     *pages.urlpatterns,

@@ -39,6 +39,10 @@ class Conflict(WorkbenchError):
     exit_status = 2
 
 
+class TooOften(WorkbenchError):
+    http_status = 429
+
+
 class RunFailed(WorkbenchError):
     """Work that needed a model could not finish. `cause` is a stable word that pages branch on."""
 

@@ -58,6 +58,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SignInAttempt",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("account", models.CharField(max_length=64)),
+                ("address", models.TextField()),
+                ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="StoredConstitution",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -245,6 +254,7 @@ class Migration(migrations.Migration):
             name="SignInLink",
             fields=[
                 ("hash", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("invitation", models.BooleanField(default=False)),
                 ("expires_at", models.DateTimeField()),
                 (
                     "person",

@@ -34,11 +34,21 @@ class Person(AbstractBaseUser):
 
 
 class SignInLink(models.Model):
-    """Signs one person in, once."""
+    """Signs one person in, once. An `invitation` first has them choose a password."""
 
     hash = models.CharField(primary_key=True, max_length=64)
     person = models.ForeignKey(Person, models.CASCADE)
+    invitation = models.BooleanField(default=False)
     expires_at = models.DateTimeField()
+
+
+class SignInAttempt(models.Model):
+    """A try that has not succeeded. `account` is a hash, since people type passwords there by mistake."""
+
+    id = models.BigAutoField(primary_key=True)
+    account = models.CharField(max_length=64)
+    address = models.TextField()
+    at = models.DateTimeField(default=timezone.now, db_index=True)
 
 
 class Token(models.Model):

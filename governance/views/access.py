@@ -5,17 +5,37 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
-from governance import access
-from governance.core.errors import Forbidden
+from governance import access, people
+from governance.core.errors import Forbidden, WorkbenchError
 from governance.core.roles import Role
 from governance.views.base import Visit, errors_on, go_to, status_of, words
 
 
+class SignInForm(forms.Form):
+    username = forms.CharField(
+        label="Name", widget=forms.TextInput({"autocomplete": "username", "autofocus": True})
+    )
+    password = forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
+
+
 @login_not_required
 def sign_in(request: Visit) -> HttpResponse:
-    return render(request, "governance/access/sign_in.html")
+    form, status = SignInForm(request.POST or None), 200
+    if form.is_valid():
+        try:
+            people.sign_in(request, **form.cleaned_data)
+        except WorkbenchError as refusal:
+            form.add_error(None, str(refusal))
+            status = refusal.http_status
+        else:
+            wanted = request.GET.get("next", "")
+            return redirect(
+                wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "/"
+            )
+    return render(request, "governance/access/sign_in.html", {"form": form}, status=status)
 
 
 @login_not_required
@@ -25,7 +45,8 @@ def follow_link(request: Visit, secret: str) -> HttpResponse:
         access.sign_in_by_link(request, secret)
     except Forbidden as refusal:
         if not request.user.is_authenticated:
-            return render(request, "governance/access/sign_in.html", {"refusal": refusal}, status=403)
+            context = {"refusal": refusal, "form": SignInForm()}
+            return render(request, "governance/access/sign_in.html", context, status=403)
     return redirect("/")
 
 

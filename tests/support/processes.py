@@ -11,15 +11,21 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import httpx2
+from websockets.sync.client import connect
 
 from tests.support.programs import eventually
+from tests.support.services import new_database
 
+POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 ROOT = Path(__file__).parents[2]
-_OWN = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "WORKBENCH_", "DJANGO_")
+_OWN = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "WORKBENCH_", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
 
 
 class Installation:
-    """A data folder. Unless it is `fresh`, it starts as a copy of a migrated one, which is quicker."""
+    """A workspace. Unless it is `fresh`, it starts as a copy of a migrated one, which is quicker.
+
+    It is on PostgreSQL when the suite is. `WORKBENCH_DATABASE_URL=""` keeps it on SQLite.
+    """
 
     def __init__(self, home, *, fresh=False, program=(sys.executable, "-m", "workbench"), **variables):
         self.home = Path(home)
@@ -27,7 +33,10 @@ class Installation:
         self.processes = []
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(_OWN)}
         self.environment |= {"WORKBENCH_HOME": str(home), "PYTHONPATH": str(ROOT), **variables}
-        if not fresh and "WORKBENCH_DATABASE_URL" not in variables:
+        if POSTGRES and "WORKBENCH_DATABASE_URL" not in variables:
+            template = "template1" if fresh else _migrated_database()
+            self.environment["WORKBENCH_DATABASE_URL"] = new_database(POSTGRES, template=template)
+        if not fresh and not self.environment.get("WORKBENCH_DATABASE_URL"):
             shutil.copytree(_migrated().name, home, dirs_exist_ok=True)
 
     def __enter__(self):
@@ -69,6 +78,12 @@ class Installation:
 
     def serve(self, *options, port=0, command="serve"):
         return Server(self, self.start(command, "--no-browser", "--port", port, *options))
+
+    def worker(self, *options):
+        process = self.start("worker", *options)
+        eventually(lambda: "ready" in process.log.read_text() or process.poll() is not None, seconds=180)
+        assert process.poll() is None, process.log.read_text()
+        return process
 
     def connect(self, service, *options):
         """Makes a stand-in service the default backend, at $2 and $10 a million tokens."""
@@ -125,6 +140,12 @@ class Server:
 
         return eventually(over, seconds=120)
 
+    def socket(self, path, headers=None, **options):
+        """An open WebSocket, by default with an admin's token."""
+        headers = {"Authorization": f"Bearer {self.token}"} if headers is None else headers
+        address = self.url.replace("http", "ws") + path
+        return connect(address, additional_headers=headers, proxy=None, open_timeout=60, **options)
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -133,5 +154,13 @@ class Server:
 @cache
 def _migrated():
     folder = tempfile.TemporaryDirectory(prefix="workbench-template-")
-    Installation(folder.name, fresh=True).run("token", "list", check=True)
+    Installation(folder.name, fresh=True, WORKBENCH_DATABASE_URL="").run("token", "list", check=True)
     return folder
+
+
+@cache
+def _migrated_database():
+    url = new_database(POSTGRES)
+    with tempfile.TemporaryDirectory() as folder:
+        Installation(folder, fresh=True, WORKBENCH_DATABASE_URL=url).run("token", "list", check=True)
+    return url.rpartition("/")[2]

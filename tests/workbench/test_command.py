@@ -1,5 +1,7 @@
 import json
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -79,6 +81,7 @@ def test_help_lists_every_command_and_creates_no_workspace(tmp_path):
     assert not (tmp_path / "home").exists()
 
 
+@pytest.mark.faults
 def test_twenty_commands_at_once_on_a_new_workspace_leave_twenty_records(tmp_path):
     with Installation(tmp_path / "home", fresh=True) as home:
         started = [home.start("debate", f"Ship v{n}.", "--force", "--json") for n in range(20)]
@@ -104,8 +107,7 @@ def test_a_kill_during_a_write_leaves_earlier_records_whole(installation, tmp_pa
         "    debates.create(Proposal('Half written.', files), force=True, by=SYSTEM)\n"
         "    os.kill(os.getpid(), 9)\n"
     )
-    script = Installation(installation.home, fresh=True, program=installation.program[:1])
-    assert script.run(writer).returncode == -9
+    assert subprocess.run([sys.executable, writer], env=installation.environment).returncode == -9
     assert installation.json("score") == before
     assert "Half written" not in installation.run("audit", "export", check=True).stdout
     installation.run("audit", "verify", check=True)
@@ -126,7 +128,8 @@ def test_a_killed_command_shows_as_interrupted_and_can_be_resumed(tmp_path, serv
         assert [seen.step for seen in service.requests].count("assessment") == 1
 
 
-def test_a_workspace_from_a_newer_release_is_refused(installation):
+def test_a_workspace_from_a_newer_release_is_refused(tmp_path):
+    installation = Installation(tmp_path / "home", WORKBENCH_DATABASE_URL="")
     with closing(sqlite3.connect(installation.home / "workbench.sqlite3")) as database, database:
         database.execute(
             "INSERT INTO django_migrations (app, name, applied) VALUES ('ideas', '9999_later', '2030-01-01')"

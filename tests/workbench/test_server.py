@@ -4,19 +4,13 @@ import sys
 import httpx2
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
-from tests.support.processes import ROOT, Installation, Server
+from tests.support.processes import POSTGRES, ROOT, Installation, Server
 from tests.support.standin import Reply
 
 
-def socket(server, path="/ws/trail/", **headers):
-    return connect(
-        server.url.replace("http", "ws") + path, additional_headers=headers, proxy=None, open_timeout=60
-    )
-
-
 def test_after_a_kill_the_debate_finishes_and_no_finished_call_is_made_again(installation, service):
+    installation.environment["WORKBENCH_LEASE_SECONDS"] = "5"
     server = installation.connect(service).serve()
     service.on("defenses", Reply(fault="stall"))
     debate = server.debate()
@@ -53,7 +47,7 @@ def test_a_socket_takes_a_token_or_the_cookie_from_its_own_origin(shared_server)
         {"Authorization": f"Bearer {shared_server.token}"},
         {"Cookie": cookie, "Origin": shared_server.url},
     ):
-        with socket(shared_server, **headers) as opened:
+        with shared_server.socket("/ws/trail/", headers) as opened:
             assert "trail-head" in opened.recv(60)
     for headers in (
         {},
@@ -62,12 +56,12 @@ def test_a_socket_takes_a_token_or_the_cookie_from_its_own_origin(shared_server)
         {"Authorization": "Bearer x"},
     ):
         with pytest.raises(InvalidStatus):
-            socket(shared_server, **headers)
+            shared_server.socket("/ws/trail/", headers)
 
 
 def test_revoking_a_token_closes_its_sockets(shared_server):
     made = shared_server.api.post("/tokens", json={"name": "watcher", "role": "viewer"}).json()
-    with socket(shared_server, Authorization=f"Bearer {made['token']}") as opened:
+    with shared_server.socket("/ws/trail/", {"Authorization": f"Bearer {made['token']}"}) as opened:
         shared_server.api.delete(f"/tokens/{made['id']}")
         with pytest.raises(ConnectionClosed) as closed:
             while True:
@@ -78,9 +72,7 @@ def test_revoking_a_token_closes_its_sockets(shared_server):
 def test_a_late_socket_gets_exactly_what_a_fresh_page_holds(shared_server):
     debate = shared_server.debate()
     shared_server.ended(debate)
-    with socket(
-        shared_server, f"/ws/debates/{debate}/", Authorization=f"Bearer {shared_server.token}"
-    ) as opened:
+    with shared_server.socket(f"/ws/debates/{debate}/") as opened:
         frame = opened.recv(60)
     assert 'data-status="done"' in frame
     page = shared_server.pages.get(f"/debates/{debate}/").text
@@ -90,7 +82,8 @@ def test_a_late_socket_gets_exactly_what_a_fresh_page_holds(shared_server):
 def test_a_taken_port_and_a_taken_workspace_are_named(shared_server):
     home = shared_server.installation
     assert "--port" in home.run("serve", "--no-browser", "--port", shared_server.port).stderr
-    assert "Another server" in home.run("serve", "--no-browser", "--port", 0).stderr
+    if not POSTGRES:
+        assert "Another server" in home.run("serve", "--no-browser", "--port", 0).stderr
 
 
 def test_runserver_gives_a_working_product(tmp_path):

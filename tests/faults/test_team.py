@@ -1,0 +1,135 @@
+import signal
+import threading
+from collections import Counter
+
+import pytest
+
+from tests.support.processes import Installation
+from tests.support.programs import eventually
+from tests.support.services import new_database
+from tests.support.standin import Reply
+
+pytestmark = pytest.mark.faults
+ONCE_EACH = {"assessment": 1, "challenges": 1, "defenses": 1, "verdict": 1}
+WORDS = {"challenges": ["Nobody owns this change at all.", "b " * 40, "c " * 40]}
+
+
+def steps(service):
+    return Counter(seen.step for seen in service.requests)
+
+
+def hear(socket, words):
+    while words not in socket.recv(60):
+        pass
+
+
+def test_text_from_a_worker_reaches_the_sockets_of_every_server(team, service):
+    first, second = team.serve("--no-worker"), team.serve("--no-worker")
+    team.worker()
+    release = threading.Event()
+    service.on("challenges", Reply(WORDS, hold=release))
+    debate = first.debate()
+    service.wait_for(2)
+    with first.socket(f"/ws/debates/{debate}/") as one, second.socket(f"/ws/debates/{debate}/") as other:
+        for socket in (one, other):
+            hear(socket, 'draft">Nobody owns this change at all.')
+        release.set()
+        for socket in (one, other):
+            hear(socket, 'data-status="done"')
+    assert steps(service) == ONCE_EACH
+
+
+def test_the_other_worker_takes_over_from_one_that_is_killed(team, service):
+    server, doomed = team.serve("--no-worker"), team.worker()
+    service.on("verdict", Reply(fault="stall"))
+    debate = server.debate()
+    decision = server.api.post("/decisions", json={"action": "deploy", "environment": "production"}).json()[
+        "id"
+    ]
+    service.wait_for(8)
+    team.worker()
+    service.on("verdict", Reply())
+    doomed.kill()
+    assert server.ended(debate)["status"] == server.ended(decision)["status"] == "done"
+    assert steps(service) == {"assessment": 2, "challenges": 2, "defenses": 2, "verdict": 4}
+    assert server.api.get(f"/decisions/{decision}?wait=30").json()["outcome"] != "allow"
+
+
+def test_a_frozen_worker_that_wakes_changes_nothing(team, service):
+    server, frozen = team.serve("--no-worker"), team.worker()
+    release = threading.Event()
+    service.on("challenges", Reply(WORDS, hold=release))
+    debate = server.debate()
+    stale = service.wait_for(2)
+    frozen.send_signal(signal.SIGSTOP)
+    service.on("challenges", Reply())
+    release.set()
+    team.worker()
+    ended = server.ended(debate)
+    assert ended["status"] == "done"
+    frozen.send_signal(signal.SIGCONT)
+    assert stale.closed.wait(60)
+    eventually(lambda: "call.failed" in team.run("audit", "export").stdout)
+    assert server.ended(debate) | {"cost_usd": 0} == ended | {"cost_usd": 0}
+    assert steps(service) == ONCE_EACH | {"challenges": 2}
+
+
+def test_a_debate_and_its_watcher_outlive_a_restart_of_redis(team, redis, service):
+    server = team.serve("--no-worker")
+    team.worker()
+    challenged, judged = threading.Event(), threading.Event()
+    service.on("challenges", Reply(hold=challenged))
+    service.on(
+        "verdict",
+        Reply({"explanation": "Heard again. " * 40, "verdict": "reject", "score_delta": -5}, hold=judged),
+    )
+    debate = server.debate()
+    with server.socket(f"/ws/debates/{debate}/") as socket:
+        service.wait_for(2)
+        redis.crash()
+        challenged.set()
+        hear(socket, 'id="draft-verdict-1"')
+        redis.start()
+        hear(socket, 'draft">Heard again.')
+        judged.set()
+        hear(socket, 'data-status="done"')
+    assert steps(service) == ONCE_EACH
+
+
+def test_a_reply_that_arrives_while_postgresql_is_down_is_kept(team, postgres, service):
+    server = team.serve()
+    release = threading.Event()
+    service.on("challenges", Reply(hold=release))
+    debate = server.debate()
+    answered = service.wait_for(2)
+    postgres.crash()
+    try:
+        release.set()
+        assert answered.closed.wait(60)
+        assert server.api.post("/decisions", json={"action": "read", "environment": "dev"}).status_code == 503
+    finally:
+        postgres.start()
+    assert server.ended(debate)["status"] == "done"
+    assert steps(service) == ONCE_EACH
+    assert server.ended(server.debate())["status"] == "done"
+
+
+def test_a_backup_moves_a_running_workspace_to_postgresql_and_back(installation, postgres, tmp_path):
+    server = installation.serve()
+    debate = server.ended(server.debate())
+    server.api.post("/ideas", json={"name": "Note", "content": "只看证据 walrus"})
+    key, score = installation.run("audit", "key").stdout, installation.json("score")
+    installation.run("backup", "from-sqlite.zip", check=True)
+    with Installation(tmp_path / "team", WORKBENCH_DATABASE_URL=new_database(postgres.url)) as team:
+        team.run("restore", "from-sqlite.zip", check=True)
+        moved = team.serve()
+        moved.token = server.token
+        assert moved.api.get(f"/debates/{debate['id']}").json() == debate
+        assert [it["name"] for it in moved.api.get("/ideas?q=证据").json()["items"]] == ["Note"]
+        assert (team.run("audit", "key").stdout, team.json("score")) == (key, score)
+        assert moved.ended(moved.debate())["status"] == "done"
+        team.run("backup", "from-postgres.zip", check=True)
+    laptop = Installation(tmp_path / "laptop")
+    laptop.run("restore", "from-postgres.zip", check=True)
+    laptop.run("audit", "verify", check=True)
+    assert laptop.json("score")["runs"] == 2
