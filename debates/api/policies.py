@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from ninja import Router, Schema, Status
 from pydantic import Field
@@ -18,6 +18,8 @@ from governance.api.base import Body, Caller, Paged
 from governance.core.errors import InvalidInput
 
 router = Router(tags=["policies"])
+FitName = Literal["no", "doubtful", "sure"]
+_FITS: tuple[FitName, ...] = get_args(FitName)
 
 
 class PolicyOut(Schema):
@@ -65,7 +67,7 @@ class TrialIn(Body):
 @dataclass(frozen=True)
 class RuleTried:
     rule: int
-    fit: Literal["no", "doubtful", "sure"]
+    fit: FitName
     why: str
 
 
@@ -139,7 +141,7 @@ def test_policy(request: Caller, name: str, body: TrialIn) -> Trial:
     found = (stored.latest if body.draft else stored.live).evaluate(
         ProposedAction.with_policy(body.proposal)[0]
     )
-    tried = [{"rule": it.number, "fit": it.match.fit.name.lower(), "why": it.match.why} for it in found.steps]
+    tried = [RuleTried(it.number, _FITS[it.match.fit], it.match.why) for it in found.steps]
     return Trial(
         rule=found.fired.number, effect=found.fired.rule.effect, reason=found.fired.reason, tried=tried
     )

@@ -37,8 +37,10 @@ def propose(
         _require_proposer(stored, by)
         decision, event = _weigh(proposal, stored, key, by)
         with db.write():
-            if earlier := _earlier(decision, reuse=reuse):
-                return earlier
+            earlier = _retried(decision) if key else None
+            # A rule answers again for free, and two runs must not race for one of its approvals.
+            if earlier := earlier or (_still_open(decision) if reuse and not decision.decided_by else None):
+                return get(earlier, by=by)
             if not policies.unchanged(stored):
                 continue
             decision.save(force_insert=True)
@@ -184,27 +186,27 @@ def _first_state(fired: Step, policy: Policy) -> dict[str, Any]:
     }
 
 
-def _earlier(new: Decision, *, reuse: bool) -> Decision | None:
-    decisions = Decision.objects.select_related("policy")
+def _retried(new: Decision) -> str | None:
+    """The id of the decision that has this idempotency key already."""
     # The second condition lets SQLite use the partial index.
-    for earlier in decisions.filter(retry_key=new.retry_key, retry_key__gt="") if new.retry_key else ():
-        if earlier.fingerprint != new.fingerprint:
+    same_key = Decision.objects.filter(retry_key=new.retry_key, retry_key__gt="")
+    for decision_id, fingerprint in same_key.values_list("id", "fingerprint"):
+        if fingerprint != new.fingerprint:
             raise Conflict("This idempotency key was used for a different proposal. Use a new key.")
-        progress.keep_time(earlier)
-        return earlier
-    if not reuse or new.decided_by == Decider.RULE:
-        return None
+        return decision_id
+    return None
+
+
+def _still_open(new: Decision) -> str | None:
+    """The id of an open decision on the same proposal."""
     # A person's denial stands for as long as their approval would have, so the one who asked hears of it.
-    standing = (
-        Q(outcome="pending")
-        | Q(outcome="allow", redeemed_at=None)
-        | Q(decided_by=Decider.PERSON, outcome="deny")
+    denied = Q(outcome="deny", decided_by=Decider.PERSON)
+    standing = Q(outcome="pending") | Q(outcome="allow", redeemed_at=None) | denied
+    same = Decision.objects.filter(fingerprint=new.fingerprint, policy_version=new.policy_version).exclude(
+        title=""
     )
-    same = decisions.filter(fingerprint=new.fingerprint, policy_version=new.policy_version)
-    found = same.filter(standing, Q(deadline__gt=timezone.now()) | Q(reviewing=True)).exclude(title="")
-    if earlier := found.order_by("-created_at").first():
-        progress.keep_time(earlier)
-    return earlier
+    found = same.filter(standing, Q(deadline__gt=timezone.now()) | Q(reviewing=True))
+    return found.order_by("-created_at").values_list("id", flat=True).first()
 
 
 @texts.eraser

@@ -3,13 +3,14 @@
 from datetime import datetime
 from typing import Self
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from debates.core.policy.outcome import OutcomeName
 from debates.models.decisions import Decision
+from governance.core.values import Value
 
 
-class DecisionReport(BaseModel):
+class DecisionReport(Value):
     id: str
     outcome: OutcomeName
     reviewing: bool = Field(description="Its debate or audit is still running.")

@@ -48,7 +48,9 @@ def audit(run: Run, proposal: Proposal, findings: Findings, constitution: str) -
 def _conclude(run: Run) -> None:
     # Someone may have answered, or the deadline passed, while it ran.
     for decision in Decision.objects.filter(id=run.id, reviewing=True):
-        progress.conclude(decision, failure="" if run.status == Status.DONE else run.error or run.status)
+        progress.keep_time(decision)
+        if decision.reviewing:
+            progress.conclude(decision, failure="" if run.status == Status.DONE else run.error or run.status)
 
 
 @runs.job("decision", lane="gate", on_end=_conclude)

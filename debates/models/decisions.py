@@ -150,4 +150,7 @@ class Decision(models.Model):
         return self.deadline is None or self.deadline <= timezone.now()
 
     def overrules(self, *, approve: bool) -> bool:
-        return self.verdict in (("reconsider", "reject") if approve else ("proceed",))
+        if approve:
+            return self.verdict in ("reconsider", "reject")
+        # The offline reviewer never allows, so a denial has nothing of its to overrule.
+        return self.verdict == "proceed" and not self.findings.get("offline")

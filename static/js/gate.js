@@ -52,6 +52,8 @@ document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
 });
 addEventListener("beforeunload", (event) => document.querySelector("[data-unsaved] #save") && event.preventDefault());
 
+addEventListener("beforeprint", () => document.querySelectorAll(".story details").forEach((part) => (part.open = true)));
+
 document.addEventListener("htmx:afterSettle", refresh);
 setInterval(countDown, 20_000);
 refresh();

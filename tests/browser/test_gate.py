@@ -23,6 +23,10 @@ def test_a_proposal_goes_from_the_api_to_the_inbox_to_approval_to_redemption(sha
         expect(page.get_by_label("Reason")).to_have_value("The photo shows the damage.")
         assert violations(page) == []
         page.keyboard.press("Escape")
+        page.keyboard.press("j")
+        expect(page.locator("#pane h2")).to_have_text("Refund it twice.")
+        page.keyboard.press("k")
+        expect(page.get_by_label("Reason")).to_have_value("The photo shows the damage.")
         page.keyboard.press("a")
         expect(page.locator("#pane h2")).to_have_text("Refund it twice.")
         assert bot.redeem(first.id, **REFUND)

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from debates.core.policy.words import Words, environment_covers, split
+from governance.core.text import excerpt
 
 _FIELDS = {
     "action": "action",
@@ -89,7 +90,7 @@ class Facts:
         for source in sources:
             if found := next(filter(None, map(source.find, wanted)), None):
                 return Match(Fit.DOUBTFUL, f"the {label} is inferred from “{found}”")
-        return _missed(label, values)
+        return _missed(label, values, wanted)
 
     def environment(self, wanted: Iterable[str]) -> Match:
         wanted, values = list(wanted), self.stated.get("environment", [])
@@ -98,7 +99,7 @@ class Facts:
             return self._stated("environment", hits, values)
         if found := next(filter(None, map(self.prose.find_environment, wanted)), None):
             return Match(Fit.DOUBTFUL, f"the environment is inferred from “{found}”")
-        return _missed("environment", values)
+        return _missed("environment", values, wanted)
 
     def keywords(self, wanted: Iterable[str]) -> Match:
         sources = (self.prose, *self.attached)
@@ -116,9 +117,9 @@ class Facts:
         return Match(Fit.DOUBTFUL, f"its score {highest:g} is at least {least:g}")
 
     def _stated(self, label: str, hits: list[str], values: list[str]) -> Match:
-        why = f"the {label} is {hits[0]}"
+        why = f"the {label} is {excerpt(hits[0])}"
         if others := [value for value in values if value not in hits]:
-            return Match(Fit.DOUBTFUL, f"{why}, though it also names {others[0]}")
+            return Match(Fit.DOUBTFUL, f"{why}, though it also names {excerpt(others[0])}")
         if self.unstated:
             return Match(Fit.DOUBTFUL, f"{why}, though the text also says to {self.unstated}")
         return Match(Fit.SURE, why)
@@ -133,8 +134,10 @@ def same_environment(pattern: str, value: str) -> bool:
     return same_name(pattern, value) or environment_covers(pattern, value)
 
 
-def _missed(label: str, values: list[str]) -> Match:
-    return Match(Fit.NO, f"the {label} is {values[0]}" if values else f"it names no {label}")
+def _missed(label: str, values: list[str], wanted: list[str]) -> Match:
+    if not values:
+        return Match(Fit.NO, f"it names no {label}")
+    return Match(Fit.NO, f"the {label} is {excerpt(values[0])}, not {' or '.join(wanted)}")
 
 
 def _leaves(root: Any) -> Iterator[tuple[str, Any]]:

@@ -2,10 +2,10 @@ import pytest
 
 from debates.gate import progress
 from debates.models.decisions import Decision
-from governance import predictions, texts
+from governance import predictions
 from governance.core.roles import COMMAND_LINE
 from governance.models.runs import Call
-from governance.models.trail import Entry
+from governance.models.trail import Entry, Text
 from tests.debates.gate.steps import (
     REFUND,
     STAGING,
@@ -173,8 +173,17 @@ def test_the_figures_count_outcomes_overrules_and_bad_approvals(
 def test_an_erased_proposal_leaves_no_words_and_cannot_be_approved(bot, api, rules, visitor):
     rules("- {arguments: to != nobody, effect: ask}")
     decision = propose(bot, {"action": "mail", "summary": "Write to Ada", "arguments": {"to": "Ada"}})
-    for erase in texts.erasers:
-        erase(decision["id"])
-    assert "Ada" not in str(list(Decision.objects.values())) + str(list(Entry.objects.values()))
+    assert (
+        api().call("POST", f"/audit/runs/{decision['id']}/erasure", {"reason": "Asked."}).status_code == 200
+    )
+    assert "Ada" not in str([list(table.objects.values()) for table in (Decision, Entry, Text)])
     assert "Ada" not in visitor().get(decision["url"]).text
     assert resolve(api("approver"), decision).status_code == 409
+
+
+def test_a_denial_after_the_offline_reviewer_needs_no_reason(bot, api):
+    decision = propose(
+        bot, STAGING | {"summary": "Deploy the fix. Tests pass, and we can roll back to 1.8.1."}
+    )
+    assert (decision["verdict"], decision["outcome"]) == ("proceed", "pending")
+    assert resolve(api("approver"), decision, approve=False).json()["overruled"] is False

@@ -143,17 +143,22 @@ def test_only_an_admin_changes_what_the_gate_allows(api, bot, service, role):
         ("PUT", "/policies/mine", {"source": "rules: [{effect: allow}]"}),
         ("POST", "/policies/default/publish", {}),
         ("PUT", "/policies/default/shadow", {"on": False}),
-        ("DELETE", f"/ideas/{own.id}", None),
     ]:
         assert client.call(method, path, body).status_code == 403, path
+    rewritten = {"name": "default", "principles": [{"id": "yes", "statement": lenient, "priority": 1}]}
+    revision = constitutions.named("default").revision
     attempts = [
+        client.call("DELETE", f"/ideas/{own.id}"),
         client.call(
             "PUT", f"/ideas/{own.id}", {"content": lenient, "base_revision": own.revision, "save_id": "s"}
         ),
         client.call("POST", "/ideas", {"name": "A", "content": lenient, "kind": "charter", "agent": "judge"}),
         client.call("POST", "/ideas", {"name": "B", "content": lenient, "injection_mode": "always"}),
+        client.call("PUT", "/constitutions/default", {"definition": rewritten, "base_revision": revision}),
+        client.call("PATCH", "/agents/judge", {"goal": lenient}),
     ]
-    assert {attempt.status_code for attempt in attempts} <= {200, 201, 403}
+    # Each is refused or held as a draft. An agent cannot even see another's personality.
+    assert {attempt.status_code for attempt in attempts} <= {200, 201, 403, *[404] * (role == "agent")}
     propose(bot, STAGING)
     assert "Be strict." in service.requests[-1].system
     assert not any(lenient in request.system for request in service.requests)

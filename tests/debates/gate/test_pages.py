@@ -1,0 +1,71 @@
+import html
+import re
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from debates.models.decisions import Decision
+from governance import constitutions
+from governance.models.predictions import Prediction
+from tests.debates.gate.steps import REFUND, STAGING, propose, resolve, verdict
+
+
+def test_the_inbox_lists_waiting_decisions_and_due_predictions(bot, visitor):
+    client = visitor("approver")
+    assert client.get("/inbox/count/").text.strip() == ""
+    decision = propose(bot, REFUND)
+    propose(bot, {"action": "read"})
+    Prediction.objects.update(due_at=timezone.now() - timedelta(days=1))
+    page = client.get("/inbox/")
+    [waiting], [due] = page.context["groups"].values()
+    assert (waiting.id, page.context["next"]) == (decision["id"], f"/inbox/?item={due.id}")
+    assert ">2<" in client.get("/inbox/count/").text
+    assert "The proposal will work" in client.get(due.pane).text
+
+
+def test_whoever_answers_second_is_told_and_keeps_their_words(bot, api, visitor):
+    decision = propose(bot, REFUND)
+    resolve(api("approver"), decision, approve=False)
+    late = visitor("approver").post(
+        f"{decision['url']}resolve/", {"answer": "approve", "reason": "I rang them."}
+    )
+    assert late.status_code == 422
+    assert "approver-token already denied this" in late.text
+    assert "I rang them." in late.text
+
+
+@pytest.mark.parametrize("role", ["viewer", "editor"])
+def test_a_reader_sees_the_proposal_but_cannot_answer(bot, visitor, role):
+    decision, client = propose(bot, REFUND), visitor(role)
+    pane = client.get(f"{decision['url']}pane/").text
+    assert ("A-17" in pane, 'value="approve"' in pane) == (True, False)
+    assert client.post(f"{decision['url']}resolve/", {"answer": "approve"}).status_code == 403
+
+
+def test_an_approver_sees_hidden_characters_and_invented_quotations(bot, service, visitor):
+    service.on("verdict", verdict("reconsider") | {"explanation": "It says <quote>fully insured</quote>."})
+    decision = propose(bot, STAGING | {"arguments": {"file": "report\u202etxt.exe"}})
+    pane = visitor().get(f"{decision['url']}pane/").text
+    assert "report⟨U+202E⟩txt.exe" in pane
+    assert "“fully insured” [not in the proposal]" in pane
+
+
+def test_the_story_links_the_revisions_that_spoke_and_shows_the_audit(bot, rules, visitor):
+    rules("- {effect: debate, audit: default}")
+    client, decision = visitor(), propose(bot, STAGING)
+    rules("- effect: deny")
+    page = client.get(decision["url"]).text
+    assert constitutions.live("default").principles[0].statement in html.unescape(page)
+    assert "audit: default" in page
+    links = set(re.findall(r'href="(/(?:ideas|constitutions)/[^"]+/1/)"', page))
+    assert [client.get(link).status_code for link in links] == [200] * 4
+
+
+def test_a_result_recorded_on_the_page_reaches_the_list_and_the_figures(bot, visitor):
+    client, decision = visitor("approver"), propose(bot, {"action": "read"})
+    propose(bot, {"action": "list"})
+    client.post(f"{decision['url']}result/", {"result": "bad", "note": "It read the wrong table."})
+    assert Decision.objects.get(result="bad").result_note == "It read the wrong table."
+    assert [it.id for it in client.get("/decisions/?only=bad").context["page"].items] == [decision["id"]]
+    assert "1 of 1" in client.get("/decisions/summary/?days=&agent=").text
