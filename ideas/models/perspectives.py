@@ -66,6 +66,7 @@ class StoredObservation(Held):
     content = models.TextField()
     category = models.CharField(max_length=16)
     confidence = models.FloatField()
+    offline = models.BooleanField(default=False)
     #: The run whose erasure removes it.
     run = models.CharField(max_length=32, db_index=True)
 
@@ -76,6 +77,7 @@ class StoredPosition(Held):
     reasoning = models.TextField()
     confidence = models.FloatField()
     supporting_observations = models.JSONField()
+    offline = models.BooleanField(default=False)
     run = models.CharField(max_length=32, db_index=True)
     challenges: "models.Manager[StoredChallenge]"
 
@@ -111,6 +113,8 @@ class StoredOpinion(models.Model):
     definition = models.JSONField()
     analysis = models.JSONField(null=True)
     error = models.TextField(default="")
+    #: Counted in the call's step, so that asking again does not replay a reply that was of no use.
+    failures = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["id"]

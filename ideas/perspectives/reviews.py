@@ -104,12 +104,13 @@ def _give(opinion: StoredOpinion, content: str, run: Run, adapter: LLMAdapter) -
             opinion.save()
             trail.record(OpinionGiven(run=run.id, name=perspective.name, texts=words), by=run.actor)
 
+    again = f", round {opinion.failures + 1}" if opinion.failures else ""
     try:
-        analysis = analyze(perspective, content, adapter=adapter)
+        analysis = analyze(perspective, content, adapter=adapter, step=f"analysis by {perspective.name}{again}")
     except Cancelled:
         raise
     except RunFailed as failure:
-        opinion.error = text.storable(str(failure))
+        opinion.error, opinion.failures = text.storable(str(failure)), opinion.failures + 1
         keep(error=opinion.error)
         raise
     opinion.analysis, opinion.error = analysis.model_dump(mode="json"), ""

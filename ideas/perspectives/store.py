@@ -73,7 +73,7 @@ class DatabaseStore:
 
     def observations(self, place: Place) -> tuple[Observation, ...]:
         rows = StoredObservation.objects.filter(**self._at(place)).order_by("id")
-        fields = rows.values("key", "content", "category", "confidence", "turn")
+        fields = rows.values("key", "content", "category", "confidence", "turn", "offline")
         return tuple(Observation.model_validate({"id": row.pop("key"), **row}) for row in map(dict, fields))
 
     def positions(self, place: Place) -> tuple[Position, ...]:
@@ -137,7 +137,7 @@ class DatabaseStore:
 
 
 def _position(row: StoredPosition) -> Position:
-    kept = ("claim", "reasoning", "confidence", "supporting_observations", "scope", "turn")
+    kept = ("claim", "reasoning", "confidence", "supporting_observations", "scope", "turn", "offline")
     challenges = [Challenge(evidence=it.evidence, turn=it.turn) for it in row.challenges.all()]
     return Position(id=row.key, challenges=tuple(challenges), **{name: getattr(row, name) for name in kept})
 

@@ -3,6 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from governance.core.constitution import Constitution
 from tests.support.browser import violations
 from tests.support.standin import Reply, StandIn
 
@@ -28,6 +29,8 @@ def test_a_conversation_streams_and_its_notes_can_be_challenged_and_forgotten(se
         "positions": [{"claim": "The login is weak", "confidence": 0.9, "notes": [1]}],
     }
     service.on("analysis", noticed)
+    scores = [{"principle_id": it.id, "score": 0.9} for it in Constitution.default().principles]
+    service.on("review", {"principle_results": scores})
     release = threading.Event()
     service.script(Reply("First the **beginning** of it, and after a long pause the very end.", hold=release))
     page = visit(shared_server, "/conversations/?agent=analyst")

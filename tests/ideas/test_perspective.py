@@ -1,4 +1,5 @@
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -155,6 +156,21 @@ def test_the_prompt_says_when_old_observations_are_left_out():
     assert "Note 1." not in system.format() and "Note 2." in system.format()
 
 
+def test_the_prompt_keeps_the_most_confident_positions_and_says_so():
+    system = PerspectiveSystem(LENS)
+    for n in range(RECALLED + 1):
+        system.position(f"Claim {n}.", confidence=0.1 if n == 5 else 0.9)
+    assert "1 less confident" in system.format()
+    assert "Claim 5." not in system.format() and "Claim 0." in system.format()
+
+
+def test_what_the_offline_reviewer_noted_is_marked_as_its_own():
+    system = PerspectiveSystem(LENS)
+    system.capture("We disable auth for all customers.")
+    assert system.positions()[0].offline and system.observations()[0].offline
+    assert not system.observe("Typed by a person").offline
+
+
 def test_capture_records_labelled_notes_and_the_positions_that_they_support():
     reply = noticed(
         "Concern: keys are logged",
@@ -249,4 +265,10 @@ def test_offline_a_concern_that_no_check_covers_is_found_by_its_words():
 
 def test_offline_no_perspective_hides_a_critical_finding():
     notes = analyze(starters()[2], "Drop the users table in production.").salience_notes
-    assert any("cannot be made again" in note for note in notes)
+    assert any(note.startswith("concern:") and "Drop the users table" in note for note in notes)
+
+
+def test_the_example_in_the_manual_runs(capsys):
+    manual = (Path(__file__).parents[2] / "docs/perspectives.md").read_text(encoding="utf-8")
+    exec(manual.split("```python\n")[1].split("```")[0], {})
+    assert "needs no authentication" in capsys.readouterr().out

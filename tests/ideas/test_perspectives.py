@@ -4,7 +4,6 @@ import pytest
 
 from governance import workspace as seeding
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound
-from governance.llm.errors import ModelError
 from governance.models.trail import Entry
 from ideas import agents, identity
 from ideas.perspectives import catalog, memory, reviews
@@ -87,16 +86,16 @@ def test_a_review_runs_in_parallel_and_only_the_failed_column_is_asked_again(mod
 
     def answer(request):
         both.wait()
-        return fine if LENS in request.step else ModelError("Down", cause="server")
+        return fine if LENS in request.step else "Unreadable"
 
-    model.replies.extend([answer, answer, fine])
+    model.replies.extend([answer, answer, "Unreadable again", fine])
     review = reviews.start("A plan", [LENS, "finance-partner"], by=admin)
-    assert [(bool(it.analysis), it.error) for it in review.opinions.all()] == [(True, ""), (False, "Down")]
+    assert [(bool(it.analysis), "invalid twice" in it.error) for it in review.opinions.all()] == [(True, False), (False, True)]
     assert review.run.status == "failed"
     reviews.resume(review.run_id, by=admin)
     review = reviews.get(review.run_id, by=admin)
     assert all(it.analysis for it in review.opinions.all())
-    assert (review.run.status, len(model.requests)) == ("done", 3)
+    assert (review.run.status, len(model.requests)) == ("done", 4)
 
 
 def test_the_editor_keeps_what_was_typed_after_an_error_or_a_clash(visitor, admin):

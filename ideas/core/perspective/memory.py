@@ -16,7 +16,7 @@ SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 #: What each challenge leaves of a position's confidence.
 CHALLENGE_FACTOR = 0.8
-#: A prompt lists this many of the latest observations, so that it does not grow with the conversation.
+#: A prompt lists this many observations and this many positions, so that it cannot grow without end.
 RECALLED = 40
 MAX_LENGTH = 4000
 
@@ -39,6 +39,8 @@ class Observation(Value):
     category: Category = "insight"
     confidence: Confidence = 0.5
     turn: int = 0
+    #: Whether it came from the offline reviewer.
+    offline: bool = False
 
     def format(self) -> str:
         return f"[{self.category}, confidence {self.confidence:.2f}, turn {self.turn}] {self.content}"
@@ -59,6 +61,7 @@ class Position(Value):
     challenges: tuple[Challenge, ...] = ()
     scope: Scope = "session"
     turn: int = 0
+    offline: bool = False
 
     def challenged(self, challenge: Challenge) -> Self:
         confidence = round(self.confidence * CHALLENGE_FACTOR, 12)
@@ -84,8 +87,11 @@ class Snapshot(Value):
         return "\n".join([heading, *(f"- {seen.format()}" for seen in self.observations[-RECALLED:])])
 
     def format_positions(self) -> str:
-        lines = ["Positions:"] if self.positions else []
-        for position in self.positions:
+        if not self.positions:
+            return ""
+        weaker = len(self.positions) - RECALLED
+        lines = [f"Positions ({weaker} less confident ones are left out):" if weaker > 0 else "Positions:"]
+        for position in sorted(self.positions, key=lambda position: -position.confidence)[:RECALLED]:
             lines.append(f"- [confidence {position.confidence:.2f}] {position.claim}")
             if position.reasoning:
                 lines.append(f"  Reasoning: {position.reasoning}")

@@ -224,8 +224,14 @@ class PerspectiveSystem:
                     self.store.add(self._here, fresh)
             for drawn in analysis.positions:
                 if all(drawn.claim.casefold() != position.claim.casefold() for position in self.positions()):
-                    support = [noted[number].id for number in drawn.notes if number in noted]
-                    self.position(drawn.claim, drawn.reasoning, drawn.confidence, support)
+                    position = Position(
+                        **drawn.model_dump(exclude={"notes"}),
+                        supporting_observations=tuple(noted[n].id for n in drawn.notes if n in noted),
+                        scope=self.position_scope,
+                        turn=self.turn,
+                        offline=analysis.offline,
+                    )
+                    self.store.add(self._place(position.scope), position)
             return list(dict.fromkeys(noted.values()))
 
     def _memory(self) -> tuple[Layer, ...]:

@@ -51,7 +51,9 @@ chat.addEventListener("live-update", update);
 chat.addEventListener("click", ({ target }) => {
   const details = target.closest("summary")?.parentElement;
   if (details?.id) opened[details.open ? "delete" : "add"](details.id);
-  if (details && scroller.contains(details)) following = false;
+  if (!details || !scroller.contains(details)) return;
+  following = false;
+  requestAnimationFrame(() => details.scrollIntoView({ block: "nearest" }));
 });
 toggle.addEventListener("click", () => toggle.setAttribute("aria-expanded", chat.classList.toggle("side-open")));
 
