@@ -287,6 +287,7 @@ class Migration(migrations.Migration):
                 ("definition", models.JSONField()),
                 ("analysis", models.JSONField(null=True)),
                 ("error", models.TextField(default="")),
+                ("failures", models.PositiveIntegerField(default=0)),
                 (
                     "review",
                     models.ForeignKey(
@@ -311,6 +312,7 @@ class Migration(migrations.Migration):
                 ("content", models.TextField()),
                 ("category", models.CharField(max_length=16)),
                 ("confidence", models.FloatField()),
+                ("offline", models.BooleanField(default=False)),
                 ("run", models.CharField(db_index=True, max_length=32)),
                 (
                     "perspective",
@@ -360,6 +362,7 @@ class Migration(migrations.Migration):
                 ("reasoning", models.TextField()),
                 ("confidence", models.FloatField()),
                 ("supporting_observations", models.JSONField()),
+                ("offline", models.BooleanField(default=False)),
                 ("run", models.CharField(db_index=True, max_length=32)),
                 (
                     "perspective",

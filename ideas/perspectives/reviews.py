@@ -106,7 +106,9 @@ def _give(opinion: StoredOpinion, content: str, run: Run, adapter: LLMAdapter) -
 
     again = f", round {opinion.failures + 1}" if opinion.failures else ""
     try:
-        analysis = analyze(perspective, content, adapter=adapter, step=f"analysis by {perspective.name}{again}")
+        analysis = analyze(
+            perspective, content, adapter=adapter, step=f"analysis by {perspective.name}{again}"
+        )
     except Cancelled:
         raise
     except RunFailed as failure:

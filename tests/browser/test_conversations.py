@@ -11,8 +11,7 @@ from tests.support.standin import Reply, StandIn
 @pytest.fixture(scope="module")
 def service(shared_server):
     with StandIn() as standin:
-        options = "--adapter", "openai", "--model", "stand-in", "--base-url", f"{standin.url}/v1"
-        shared_server.installation.run("backend", "add", "stand-in", *options, "--default", check=True)
+        shared_server.installation.connect(standin)
         yield standin
 
 

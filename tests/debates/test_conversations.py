@@ -6,12 +6,14 @@ import pytest
 from django.db import connection
 
 from debates.conversations import chats, notes, transcript
-from governance import runs, texts
+from governance import runs
+from governance.audit import erasing
 from governance.core.errors import Cancelled, Conflict, Forbidden, InvalidInput, NotFound
 from governance.llm.base import LLMResponse
 from governance.llm.errors import ModelError
 from governance.models.runs import Run
 from governance.models.score import RunScore
+from governance.models.trail import Text
 from ideas import agents, documents, ideas, identity
 from ideas.perspectives import catalog
 from tests.support.programs import eventually
@@ -271,8 +273,8 @@ def test_a_model_with_less_room_than_it_said_gets_a_compacted_second_try(says, a
 def test_erasing_a_turn_removes_its_words_and_what_was_noted_from_it(says, agent, admin):
     says.analysis = {"analysis": "a", "salience_notes": ["Lives in Oslo"], "positions": [{"claim": "Oslo"}]}
     conversation = chats.start(agent, "I live in Oslo", by=admin)
-    for erase in texts.erasers:
-        erase(Run.objects.get().id)
+    erasing.erase(Run.objects.get().id, reason="Asked to", by=admin)
+    assert not Text.objects.filter(content__contains="Oslo")
     assert (held(conversation).observations, held(conversation).positions) == ((), ())
     assert chats.get(conversation.id, by=admin).title == "(erased)"
     chats.send(conversation.id, "Where?", by=admin)

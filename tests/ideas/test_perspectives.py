@@ -90,7 +90,10 @@ def test_a_review_runs_in_parallel_and_only_the_failed_column_is_asked_again(mod
 
     model.replies.extend([answer, answer, "Unreadable again", fine])
     review = reviews.start("A plan", [LENS, "finance-partner"], by=admin)
-    assert [(bool(it.analysis), "invalid twice" in it.error) for it in review.opinions.all()] == [(True, False), (False, True)]
+    assert [(bool(it.analysis), "invalid twice" in it.error) for it in review.opinions.all()] == [
+        (True, False),
+        (False, True),
+    ]
     assert review.run.status == "failed"
     reviews.resume(review.run_id, by=admin)
     review = reviews.get(review.run_id, by=admin)

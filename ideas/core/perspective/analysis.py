@@ -67,7 +67,12 @@ class Analysis(Value):
             else:
                 category, content = "question" if note.endswith("?") else "insight", note
             if content.strip():
-                fields = {"content": content[:MAX_LENGTH], "category": category, "turn": turn, "offline": self.offline}
+                fields = {
+                    "content": content[:MAX_LENGTH],
+                    "category": category,
+                    "turn": turn,
+                    "offline": self.offline,
+                }
                 stated = {} if self.confidence is None else {"confidence": self.confidence}
                 found[number] = Observation.model_validate(fields | stated)
         return found
