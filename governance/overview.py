@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 from math import fsum
+from typing import Any
 
 from django.db.models import Sum
 
@@ -19,7 +20,6 @@ MIN_DAYS = 7
 IDENTITY_EDITS = (
     "idea.edited",
     "idea.published",
-    "idea.restored",
     "idea.created",
     "idea.changed",
     "idea.deleted",
@@ -108,11 +108,21 @@ def _daily_spend(start: date, agent: str) -> dict[date, float]:
 
 def _identity_edits(agent: str) -> list[Entry]:
     """The latest ones. One that names no agent, as a constitution's does not, may reach any."""
-    latest = Entry.objects.filter(kind__in=IDENTITY_EDITS).order_by("-seq")[:_MAX_EDITS]
+    latest = list(Entry.objects.filter(kind__in=IDENTITY_EDITS).order_by("-seq")[:_MAX_EDITS])
+    # An edit of the text does not say whether its Idea is injected, but the Idea's other events do.
+    described = Entry.objects.filter(
+        kind__in=("idea.created", "idea.changed"), subject__in={it.subject for it in latest}
+    )
+    modes = {it.subject: _data(it).get("injection_mode") for it in described.order_by("seq")}
     return [
         edit
         for edit in reversed(latest)
         if edit.actor != SYSTEM.id
         and (not agent or edit.agent in ("", agent))
-        and body_of(edit).get("data", {}).get("injection_mode", "always") == "always"
+        and not _data(edit).get("draft")
+        and _data(edit).get("injection_mode", modes.get(edit.subject, "always")) == "always"
     ]
+
+
+def _data(entry: Entry) -> dict[str, Any]:
+    return dict(body_of(entry).get("data", {}))

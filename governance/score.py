@@ -18,10 +18,12 @@ from governance.core.score import ENOUGH_PREDICTIONS, Scorecard, compute_governa
 from governance.llm.offline import MockAdapter
 from governance.models.runs import Call, Run
 from governance.models.score import COLUMNS, RunScore
+from governance.models.trail import Entry
 from governance.predictions import standings
 from governance.tallies import Sum
 
 _NOTHING = digest("")
+_VERDICT = "verdict:"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Score:
     dimensions: Mapping[str, float | None]
     #: How many runs, or predictions, each dimension rests on.
     samples: Mapping[str, int]
+    #: How often each verdict was given in these runs.
+    verdicts: Mapping[str, int]
     calibration: Calibration
     intact: bool
 
@@ -49,6 +53,8 @@ def hand_in(run: Run, scorecard: Scorecard) -> None:
         calls = list(Call.objects.filter(run=run))
         # A run that reached no model says nothing of which score it belongs to: it joins the one on show.
         offline = any(it.offline or it.model == MockAdapter.model for it in calls) if calls else _offline("")
+        told = Entry.objects.filter(run=run.id).values_list("kind", "verdict")
+        verdict = next((verdict for kind, verdict in told if kind == "debate.decided"), "")
         rows = [
             RunScore(
                 run=run,
@@ -57,6 +63,7 @@ def hand_in(run: Run, scorecard: Scorecard) -> None:
                 honesty=scorecard.honesty,
                 compliance=scorecard.compliance,
                 rigor=scorecard.rigor,
+                verdict=verdict,
                 audited=scorecard.audited,
                 completeness=_completeness([it for it in calls if agent in ("", it.agent)] or calls),
                 created_at=earlier[0].created_at if earlier else timezone.now(),
@@ -105,7 +112,8 @@ def trend(
         fresh = calibration.sums
         while verified and verified[-1][0] <= last:
             fresh += verified.pop()[1]
-        known, calibration = known | sums, Calibration.from_sums(fresh)
+        known = {key: it for key, it in known.items() if key in COLUMNS} | sums
+        calibration = Calibration.from_sums(fresh)
         scores.append(_score(known, calibration, offline=offline, intact=intact) if sums else None)
     return scores
 
@@ -145,6 +153,9 @@ def _score(sums: Mapping[str, Sum], calibration: Calibration, *, offline: bool, 
         dimensions={name: value and round(value, 6) for name, value in result.dimensions.items()},
         samples={name: sums.get(name, Sum()).count for name in COLUMNS}
         | {"calibration_accuracy": calibration.verified},
+        verdicts={
+            key.removeprefix(_VERDICT): it.count for key, it in sums.items() if key.startswith(_VERDICT)
+        },
         calibration=calibration,
         intact=intact,
     )
@@ -164,6 +175,8 @@ def _tally(rows: Iterable[RunScore], *, sign: int) -> None:
     sums = []
     for row in rows:
         values = {"runs": 0} | {name: getattr(row, column) for name, column in COLUMNS.items()}
+        if row.verdict:
+            values[_VERDICT + row.verdict] = 0
         day = row.created_at.date()
         sums += [(row.agent, day, key, Sum(sign, sign * it)) for key, it in values.items() if it is not None]
     tallies.add_all(_topic(row.offline), sums)

@@ -19,6 +19,7 @@ class ScoreOut(Schema):
     offline: bool
     dimensions: dict[str, float | None]
     samples: dict[str, int] = Field(description="How many runs, or predictions, each dimension rests on.")
+    verdicts: dict[str, int]
     intact: bool = Field(description="False once a check has found the trail damaged.")
 
 

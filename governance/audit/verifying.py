@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from governance import db, runs, texts, trail
@@ -22,7 +24,6 @@ _COLUMNS = (
     "hash",
     "previous",
     "body",
-    "at",
     "kind",
     "actor",
     "agent",
@@ -67,7 +68,9 @@ def patrol() -> None:
 
 def stored(after: int = 0) -> Iterator[tuple[Any, dict[str, str | None]]]:
     """Each later row with its texts, until none is left: so an erasure made meanwhile is among them."""
-    rows = Entry.objects.order_by("seq").values_list(*_COLUMNS, named=True)
+    # The time is read as text, because an edited one may be no time at all.
+    entries = Entry.objects.order_by("seq").annotate(time=Cast("at", TextField()))
+    rows = entries.values_list(*_COLUMNS, "time", named=True)
     batch = list((rows.filter(seq__gt=after) if after else rows)[:_BATCH])
     while batch:
         wanted = [_text_hashes(row.body) for row in batch]
@@ -117,14 +120,21 @@ def _hash_of(seq: int) -> str:
 
 def _compare(row: Any, event: dict[str, Any]) -> None:
     """Pages filter by the columns, so an edited one could hide an entry whose body is whole."""
-    at = row.at.astimezone(UTC).isoformat(timespec="microseconds") if isinstance(row.at, datetime) else None
-    copies = row._asdict() | {"at": at}
+    copies = row._asdict() | {"at": _spelled(row.time)}
     originals = event | {"actor": event.get("actor", {}).get("id"), "hash": row.hash, "body": row.body}
-    for column in _COLUMNS:
+    for column in (*_COLUMNS, "at"):
         if copies[column] != originals.get(column):
             raise Broken(
                 f"the column {column!r} of entry {event['seq']} was changed: it differs from the body"
             )
+
+
+def _spelled(time: str) -> str | None:
+    try:
+        moment = datetime.fromisoformat(time)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat(timespec="microseconds")
+    except (ValueError, OverflowError):
+        return None
 
 
 def _note(

@@ -407,6 +407,7 @@ class Migration(migrations.Migration):
                 ("compliance", models.FloatField(null=True)),
                 ("rigor", models.FloatField(null=True)),
                 ("completeness", models.FloatField(null=True)),
+                ("verdict", models.CharField(default="", max_length=24)),
                 ("audited", models.BooleanField()),
                 ("created_at", models.DateTimeField()),
                 (

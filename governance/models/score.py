@@ -25,6 +25,7 @@ class RunScore(models.Model):
     compliance = models.FloatField(null=True)
     rigor = models.FloatField(null=True)
     completeness = models.FloatField(null=True)
+    verdict = models.CharField(max_length=24, default="")
     audited = models.BooleanField()
     created_at = models.DateTimeField()
 

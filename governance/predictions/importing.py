@@ -115,7 +115,7 @@ def _new(row: Forecast, agent: str, by: Actor) -> Prediction:
         claim=row.claim,
         confidence=row.confidence,
         fingerprint=_fingerprint(row),
-        created_at=now,
+        created_at=min(now, start_of(row.day)) if row.day else now,
         due_at=start_of(row.day) if row.day else now + DUE_AFTER,
     )
 
@@ -124,5 +124,5 @@ def _with_outcome(prediction: Prediction, row: Forecast, by: Actor) -> Predictio
     if row.outcome:
         now = timezone.now()
         prediction.outcome, prediction.settled_by = row.outcome, by.label
-        prediction.settled_at = min(now, start_of(row.day)) if row.day else prediction.created_at
+        prediction.settled_at = min(now, start_of(row.day)) if row.day else now
     return prediction

@@ -23,6 +23,8 @@ PAGE = 60
 #: Where each kind of subject has its page. The trail outlives its subjects, so it holds no foreign key.
 _PAGES = {
     "agent": "agents",
+    "amendment": "lessons",
+    "case": "cases",
     "constitution": "constitutions",
     "conversation": "conversations",
     "decision": "decisions",
@@ -32,7 +34,16 @@ _PAGES = {
     "prediction": "predictions",
     "rehearsal": "rehearsals",
 }
-_SHOWN_APART = {"layers", "erased", "input_tokens", "output_tokens", "cost_usd", "duration_ms", "offline"}
+_SHOWN_APART = {
+    "layers",
+    "erased",
+    "rehearsal",
+    "input_tokens",
+    "output_tokens",
+    "cost_usd",
+    "duration_ms",
+    "offline",
+}
 
 
 class EraseForm(forms.Form):

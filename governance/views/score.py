@@ -17,11 +17,13 @@ PERIODS = ((7, "7 days"), (30, "30 days"), (90, "90 days"), (None, "All time"))
 def dashboard(request: Visit) -> HttpResponse:
     days, agent = _days(request), request.GET.get("agent", "")
     shown = overview.of(by=request.actor, days=days, agent=agent)
-    reports = predictions.reports(by=request.actor, days=days)
+    reports = predictions.reports(by=request.actor)
     context = {
         "overview": shown,
         "score": shown.score,
         "dimensions": [(d, shown.score.dimensions[d.name], shown.score.samples[d.name]) for d in DIMENSIONS],
+        "verdicts": sorted(shown.score.verdicts.items()),
+        "debated": sum(shown.score.verdicts.values()),
         "enough": ENOUGH_PREDICTIONS,
         "forecasters": [it for it in reports if it.kind == "agent" and agent in ("", it.name)],
         "problem": "" if shown.score.intact else verifying.status().problem,

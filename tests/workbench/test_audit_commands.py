@@ -1,0 +1,40 @@
+import sqlite3
+from contextlib import closing
+
+from tests.support.processes import Installation
+
+
+def test_an_export_is_verified_with_no_workspace_and_an_edited_database_is_not(installation, tmp_path):
+    run = installation.json("debate", "Delete the account of Quillfeather in production.", "--force")["id"]
+    installation.run("audit", "erase", run, "--reason", "Request 12", check=True)
+    assert [
+        file for file in installation.home.glob("*.sqlite3*") if b"Quillfeather" in file.read_bytes()
+    ] == []
+
+    file = installation.run("audit", "export", check=True).stdout
+    (tmp_path / "trail.jsonl").write_text(file)
+    key = installation.run("audit", "key", check=True).stdout.strip()
+    auditor = Installation(tmp_path / "nowhere", fresh=True)
+    loose = auditor.run("audit", "verify", "trail.jsonl")
+    assert (loose.returncode, "The key was not pinned" in loose.stdout) == (0, True)
+    cut = auditor.run("audit", "verify", "-", "--key", key, input=file.partition("\n")[2])
+    assert (cut.returncode, "Line 1: entry 1 is missing" in cut.stdout) == (1, True)
+    assert not auditor.home.exists()
+
+    with closing(sqlite3.connect(installation.home / "workbench.sqlite3")) as database, database:
+        database.execute("UPDATE governance_entry SET at = '2026-13-45 00:00:00' WHERE seq = 2")
+    assert installation.json("score")["dimensions"]["audit_completeness"] == 0
+    edited = installation.run("audit", "verify")
+    assert (edited.returncode, "'at' of entry 2 was changed" in edited.stdout) == (1, True)
+
+
+def test_forecasts_are_imported_and_reported(installation):
+    table = "claim,confidence,outcome\nRain,80%,yes\nSnow,40%,no\n"
+    assert installation.json("prediction", "import", "-", "--agent", "weather", input=table)["added"] == 2
+    report = installation.json("prediction", "report", "--agent", "weather")
+    assert [round(report[name], 6) for name in ("verified", "brier", "calibration_error", "credibility")] == [
+        2,
+        0.1,
+        0.3,
+        1,
+    ]
