@@ -48,6 +48,19 @@ class SignedOut(Event):
         return "Signed out"
 
 
+class Refused(Event):
+    kind = "request.refused"
+    request: str
+
+    @property
+    def summary(self) -> str:
+        return f"Refused {self.request}"
+
+
+def record_refusal(request: str, *, by: Actor) -> None:
+    trail.record(Refused(agent=by.agent, request=text.excerpt(text.storable(request))), by=by)
+
+
 def sign_in_path(*, username: str = "", by: Actor) -> str:
     """A link that works once: for `username`, or else the first admin, whom a new workspace gets now."""
     by.require(Ability.ADMINISTER)

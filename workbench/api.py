@@ -8,7 +8,7 @@ from ninja.openapi.docs import Swagger
 from ninja.security import APIKeyCookie, HttpBearer
 
 from governance import access, db
-from governance.core.errors import WorkbenchError
+from governance.core.errors import Forbidden, WorkbenchError
 from governance.core.roles import Actor
 from governance.middleware import OUTAGE_MESSAGE
 from governance.models.access import Person
@@ -53,6 +53,9 @@ for router in collect("api", "router"):
 
 @api.exception_handler(WorkbenchError)
 def _refused(request: HttpRequest, error: WorkbenchError) -> HttpResponse:
+    caller = getattr(request, "auth", None)
+    if isinstance(error, Forbidden) and isinstance(caller, Actor) and request.method != "GET":
+        access.record_refusal(f"{request.method} {request.path}", by=caller)
     field = getattr(error, "field", "")
     return JsonResponse(
         {"detail": str(error)} | ({"field": field} if field else {}), status=error.http_status

@@ -66,6 +66,13 @@ SETTINGS = (
     Place("People", "/settings/people/", "users", needs=Ability.ADMINISTER),
     Place("Password", "/settings/password/", "lock"),
 )
+#: Pages that belong under another entry of the sidebar.
+_SECTIONS = {
+    "/reviews/": "/constitutions/",
+    "/score/": "/",
+    "/cases/": "/rehearsals/",
+    "/lessons/": "/rehearsals/",
+}
 PLACES = tuple(place for group in SIDEBAR for place in group.places)
 
 
@@ -75,6 +82,7 @@ def chrome(request: HttpRequest) -> dict[str, Any]:
     if actor is None:
         return {"sample": settings.SAMPLE, "actor": None}
     section = "/" + "".join(request.path.removeprefix("/").partition("/")[:2])
+    section = _SECTIONS.get(section, section)
     return {
         "sample": settings.SAMPLE,
         "actor": actor,

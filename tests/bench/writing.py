@@ -1,0 +1,60 @@
+"""Appending to the trail from many threads, and the start of a command."""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.bench.harness import Figure, median_seconds, open_workspace
+from tests.support.processes import Installation
+
+BARE_DJANGO = """
+import django
+from django.conf import settings
+apps = "admin auth contenttypes sessions messages staticfiles".split()
+settings.configure(INSTALLED_APPS=[f"django.contrib.{app}" for app in apps])
+django.setup()
+"""
+
+
+def measure():
+    return [_appending(), _starting()]
+
+
+def _appending(threads=64, each=100):
+    open_workspace()
+    from governance import access, trail
+    from governance.audit import verifying
+    from governance.core.roles import SYSTEM
+    from governance.models.trail import Text
+
+    started = time.perf_counter()
+    for number in range(threads * each):
+        Text.objects.create(hash=f"{number:064}", content="x" * 300)
+    alone = threads * each / (time.perf_counter() - started)
+    Text.objects.filter(hash__startswith="0" * 40).delete()
+
+    def append(_):
+        for _ in range(each):
+            trail.record(access.SignedOut(subject="person:1"), by=SYSTEM)
+
+    before, started = trail.head()[0], time.perf_counter()
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(append, range(threads)))
+    together = threads * each / (time.perf_counter() - started)
+    checked = verifying.verify(by=SYSTEM)
+    assert checked.verified and checked.entries == before + threads * each
+    return Figure(
+        "64 threads appending, against one thread's objects.create", together, alone, "rows/s", at_least=0.5
+    )
+
+
+def _starting():
+    installation = Installation(Path(os.environ["WORKBENCH_HOME"]).parent / "command")
+    bare = median_seconds(lambda: subprocess.run([sys.executable, "-c", BARE_DJANGO], check=True))
+    debate = median_seconds(
+        lambda: installation.run("debate", "Should we build an AI code review tool?", check=True)
+    )
+    return Figure("workbench debate, against django.setup()", debate, bare, "s", at_most=3.5)

@@ -1,0 +1,1 @@
+"""The sample workspace that `workbench demo` serves."""
