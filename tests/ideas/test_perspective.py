@@ -216,7 +216,7 @@ def test_a_background_capture_returns_at_once_and_the_next_prompt_waits_for_it()
 
 
 def test_a_failed_capture_records_nothing_and_breaks_no_later_turn(caplog):
-    system = PerspectiveSystem(LENS, adapter=ScriptedAdapter(["no", {"analysis": "half"}]))
+    system = PerspectiveSystem(LENS, adapter=ScriptedAdapter(["no", {"analysis": " ", "salience_notes": []}]))
     assert isinstance(system.capture_later("A reply").exception(30), InvalidReply)
     assert system.layers() == LENS.layers()
     assert "captured nothing" in caplog.text

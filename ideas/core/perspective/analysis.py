@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from governance.core.errors import InvalidInput, RunFailed
 from governance.core.prompting import fence, prompt
@@ -40,7 +40,7 @@ class Conclusion(Reply):
 
 
 class AnalysisReply(Reply):
-    analysis: Annotated[str, Field(pattern=r"\S")]
+    analysis: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     salience_notes: tuple[Annotated[Remark, BeforeValidator(_as_text)], ...]
     recommendations: tuple[str, ...] | None = None
     positions: tuple[Conclusion, ...] | None = None
