@@ -1,0 +1,115 @@
+"""Turns what went wrong for an agent into a few lines for its identity, each citing its cases."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from debates.core.proposal import Evidence, Proposal
+from governance.core.checklist import read_rules, redact
+from governance.core.prompting import fence, prompt
+from governance.core.text import excerpt, storable
+from governance.core.values import Value
+from governance.llm.base import Request
+from governance.llm.errors import InvalidReply
+from governance.llm.replies import Reply
+from ideas.core.agent import BaseAgent
+
+MAX_LESSONS = 5
+HEADING = "## Lessons"
+_LONGEST = 400
+
+
+class Experience(Value):
+    """One thing to learn from. `run` is the run that it happened in, and `url` the page to cite."""
+
+    key: str
+    kind: Literal["prediction", "overrule", "position"]
+    title: str
+    happened: str
+    #: What a person said of it; of a position, the reasoning.
+    said: str = ""
+    run: str = ""
+    url: str
+
+    @property
+    def account(self) -> str:
+        return "\n".join(filter(None, (self.title, self.happened, self.said)))
+
+
+def _one_line(words: str) -> str:
+    if not (line := " ".join(storable(words).split())):
+        raise ValueError("it is empty")
+    return line
+
+
+class Lesson(Reply):
+    """`cites` counts the experiences from 1."""
+
+    text: Annotated[str, Field(min_length=10, max_length=_LONGEST), AfterValidator(_one_line)]
+    cites: Annotated[tuple[int, ...], Field(min_length=1, json_schema_extra={"maxItems": 5})]
+
+
+class Lessons(Reply):
+    lessons: Annotated[tuple[Lesson, ...], Field(min_length=1, max_length=MAX_LESSONS)]
+
+
+def consolidate(agent: BaseAgent, experiences: Sequence[Experience]) -> tuple[Lesson, ...]:
+    told = (fence(f"experience-{number}", it.account) for number, it in enumerate(experiences, 1))
+    brief = prompt(
+        __package__, "lessons", experiences="\n".join(told), most=MAX_LESSONS, count=len(experiences)
+    )
+    request = Request(
+        step="lessons",
+        messages=({"role": "user", "content": brief},),
+        checklist=lambda request: _offline(experiences).model_dump_json(),
+    )
+    return agent.ask(request, Lessons, partial(_check, count=len(experiences))).value.lessons
+
+
+def as_lines(lessons: Sequence[Lesson], experiences: Sequence[Experience]) -> str:
+    def cited(lesson: Lesson) -> str:
+        urls = dict.fromkeys(experiences[number - 1].url for number in lesson.cites)
+        return ", ".join(f"[{'case' if url.startswith('/cases/') else 'source'}]({url})" for url in urls)
+
+    return "".join(f"- {lesson.text} ({cited(lesson)})\n" for lesson in lessons)
+
+
+def motion(agent: str, lines: str, experiences: Sequence[Experience]) -> Proposal:
+    """The amendment, put up for debate."""
+    evidence = Evidence("Experiences", "\n\n".join(it.account for it in experiences))
+    return Proposal(prompt(__package__, "amendment", agent=agent, lines=lines), [evidence])
+
+
+def amended(document: str, lines: str) -> str:
+    """`document` with `lines` at the end of its Lessons section. No other byte changes."""
+    end = "\r\n" if "\r\n" in document else "\n"
+    added = lines.replace("\n", end)
+    if section := re.search(rf"(?ms)^{HEADING}[ \t\r]*$.*?(?=(?:\r?\n)+(?:#{{1,2}} |\Z)|\Z)", document):
+        head, tail = document[: section.end()].removesuffix("\r"), document[section.end() :]
+        gap = end * (2 if head.rstrip().endswith(HEADING) else 1)
+        return head + gap + added.removesuffix(end) + (document[len(head) :] if tail else end)
+    gap = "" if not document else end if document.endswith("\n") else end * 2
+    return f"{document}{gap}{HEADING}{end}{end}{added}"
+
+
+def _check(reply: Lessons, count: int) -> None:
+    if strays := {n for lesson in reply.lessons for n in lesson.cites if not 1 <= n <= count}:
+        raise InvalidReply(f"it cites experience {min(strays)}, but they are numbered 1 to {count}")
+
+
+def _offline(experiences: Sequence[Experience]) -> Lessons:
+    """A checklist cannot generalise. It takes the rules that people wrote, or else notes what happened."""
+    rules: dict[str, list[int]] = {}
+    notes: dict[str, list[int]] = {}
+    for number, it in enumerate(experiences, 1):
+        stated = it.title if it.kind == "position" else it.said
+        for line in (found := [rule.line for rule in read_rules(stated).rules if len(rule.line) >= 10]):
+            rules.setdefault(line, []).append(number)
+        if not found:
+            note = f"Remember “{excerpt(redact(it.title), 100)}”: {it.happened} {redact(it.said)}"
+            notes.setdefault(excerpt(note, _LONGEST), []).append(number)
+    chosen = [*sorted(rules.items(), key=lambda rule: -len(rule[1])), *notes.items()][:MAX_LESSONS]
+    return Lessons(lessons=tuple(Lesson(text=line, cites=tuple(cites)) for line, cites in chosen))
