@@ -15,6 +15,65 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="CaseSet",
+            fields=[
+                ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("model_labelled", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LessonSchedule",
+            fields=[
+                (
+                    "agent",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="ideas.agent",
+                    ),
+                ),
+                ("every_days", models.PositiveIntegerField()),
+                (
+                    "form",
+                    models.CharField(
+                        choices=[
+                            ("personality", "An amendment to its personality"),
+                            ("skill", "A new skill"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("budget_usd", models.FloatField(null=True)),
+                ("due_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rehearsal",
+            fields=[
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="governance.run",
+                    ),
+                ),
+                ("noun", models.CharField(max_length=16)),
+                ("budget_usd", models.FloatField(null=True)),
+                ("summary", models.TextField(default="")),
+                ("regression", models.BooleanField(default=False)),
+                ("published_at", models.DateTimeField(null=True)),
+                ("published_by", models.TextField(default="")),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("definition", models.JSONField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="StoredPolicy",
             fields=[
                 ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),
@@ -44,6 +103,61 @@ class Migration(migrations.Migration):
                 ),
                 ("events", models.JSONField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Amendment",
+            fields=[
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="governance.run",
+                    ),
+                ),
+                (
+                    "form",
+                    models.CharField(
+                        choices=[
+                            ("personality", "An amendment to its personality"),
+                            ("skill", "A new skill"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("lines", models.TextField(default="")),
+                ("budget_usd", models.FloatField(null=True)),
+                ("outcome", models.CharField(default="", max_length=16)),
+                ("decided_by", models.TextField(default="")),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ideas.agent"
+                    ),
+                ),
+                (
+                    "idea",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ideas.idea",
+                    ),
+                ),
+                (
+                    "rehearsal",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="debates.rehearsal",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -96,6 +210,23 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [models.Index(fields=["verdict", "created_at"], name="debate_by_verdict")],
             },
+        ),
+        migrations.CreateModel(
+            name="Ground",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("key", models.CharField(db_index=True, max_length=64)),
+                ("source", models.CharField(db_index=True, max_length=32)),
+                ("content", models.JSONField(null=True)),
+                (
+                    "amendment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grounds",
+                        to="debates.amendment",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Delivery",
@@ -182,6 +313,35 @@ class Migration(migrations.Migration):
                 "constraints": [
                     models.UniqueConstraint(fields=("debate", "position"), name="one_minute_a_position")
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="StoredCase",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=governance.db.new_id, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("position", models.PositiveIntegerField()),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("source", models.CharField(db_index=True, max_length=32)),
+                ("title", models.TextField()),
+                ("expected", models.CharField(max_length=24)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("content", models.JSONField()),
+                (
+                    "set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cases",
+                        to="debates.caseset",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("set", "fingerprint"), name="once_in_a_set")],
             },
         ),
         migrations.CreateModel(
@@ -344,6 +504,38 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [models.Index(fields=["claim", "origin", "time"], name="signal_by_claim")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Trial",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("number", models.PositiveIntegerField()),
+                ("source", models.CharField(db_index=True, max_length=32)),
+                ("title", models.TextField()),
+                ("expected", models.CharField(max_length=24)),
+                ("before", models.CharField(default="", max_length=24)),
+                ("after", models.CharField(default="", max_length=24)),
+                ("again", models.CharField(default="", max_length=24)),
+                ("cost_before", models.FloatField(null=True)),
+                ("cost_after", models.FloatField(null=True)),
+                ("steps", models.PositiveIntegerField(default=0)),
+                ("content", models.JSONField(null=True)),
+                ("outcome", models.JSONField(default=dict)),
+                (
+                    "rehearsal",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trials",
+                        to="debates.rehearsal",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("rehearsal", "number"), name="one_trial_a_number")
+                ],
             },
         ),
     ]

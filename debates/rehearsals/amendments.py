@@ -1,0 +1,158 @@
+"""A proposed amendment waits in the inbox until a person accepts or declines it."""
+
+from collections.abc import Iterator
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from debates.core.rehearsal.lessons import amended
+from debates.gate import inbox
+from debates.models.lessons import Amendment, Form, Ground
+from debates.models.rehearsals import Rehearsal, Trial
+from governance import db, runs, texts, trail
+from governance.core.errors import Conflict, NotFound
+from governance.core.events import Event
+from governance.core.roles import Ability, Actor
+from governance.models.runs import OPEN, Status
+from ideas import documents, ideas, reach, rights
+from ideas.models.documents import Cause
+from ideas.models.ideas import Kind, Mode
+
+
+class AmendmentAccepted(Event):
+    kind = "amendment.accepted"
+    idea: str
+    revision: int
+    rehearsal: str | None
+
+    @property
+    def summary(self) -> str:
+        return f"Accepted an amendment for the {self.agent}"
+
+
+class AmendmentDeclined(Event):
+    kind = "amendment.declined"
+
+    @property
+    def summary(self) -> str:
+        return f"Declined an amendment for the {self.agent}"
+
+
+def listed(*, by: Actor) -> QuerySet[Amendment]:
+    by.require(Ability.READ)
+    related = Amendment.objects.select_related("run", "agent", "idea", "rehearsal__run")
+    return related.defer("rehearsal__definition")
+
+
+def get(amendment_id: str, *, by: Actor) -> Amendment:
+    if found := listed(by=by).filter(pk=amendment_id).first():
+        return found
+    raise NotFound(f"There is no amendment {amendment_id}.")
+
+
+def unsettled() -> QuerySet[Amendment]:
+    """Those that are under way, or wait for a person."""
+    return Amendment.objects.filter(outcome="", run__status__in=(*OPEN, Status.DONE))
+
+
+def texts_of(amendment: Amendment) -> tuple[str, str]:
+    """The document as it is live now, and as it would be. Once it is settled, the lessons alone."""
+    present = amendment.idea.content if amendment.idea and not amendment.outcome else ""
+    return present, amended(present, amendment.lines) if amendment.lines else present
+
+
+def needs_admin(amendment: Amendment) -> bool:
+    idea = amendment.idea
+    return amendment.agent.debates or bool(idea and (idea.protected or reach.shapes_gate(idea)))
+
+
+def accept(amendment_id: str, *, by: Actor) -> Amendment:
+    """Adds the lessons to the text as it is now, so that no edit since is lost."""
+    rights.require_edit(f"amendment:{amendment_id}", by=by)
+    with db.write():
+        amendment = _waiting(amendment_id, by)
+        idea, text = amendment.idea, texts_of(amendment)[1]
+        if idea is None:
+            idea = ideas.create(
+                name=f"Lessons — {amendment.agent.name}, {timezone.now():%d %b %Y}",
+                content=text,
+                kind=Kind.SKILL,
+                agent=amendment.agent,
+                injection_mode=Mode.ALWAYS,
+                by=by,
+            )
+        elif idea.has_draft:
+            raise Conflict(f"“{idea.name}” has a draft. Publish or discard it, and then accept this.")
+        else:
+            documents.replace(idea, text=text, cause=Cause.EDITED, by=by)
+        if idea.has_draft:
+            documents.publish(idea, rehearsal=amendment.rehearsal_id, by=by)
+        amendment.idea = idea
+        facts = {"idea": idea.id, "revision": idea.revision, "rehearsal": amendment.rehearsal_id}
+        _settle(amendment, "accepted", AmendmentAccepted, facts, by)
+    return amendment
+
+
+def decline(amendment_id: str, *, by: Actor) -> Amendment:
+    """What it drew on is not proposed again."""
+    rights.require_edit(f"amendment:{amendment_id}", by=by)
+    with db.write():
+        amendment = _waiting(amendment_id, by)
+        _settle(amendment, "declined", AmendmentDeclined, {}, by)
+    return amendment
+
+
+def resume(amendment: Amendment, *, by: Actor) -> None:
+    by.require(Ability.EDIT)
+    with db.write():
+        if not amendment.run.is_open and unsettled().filter(agent=amendment.agent).exclude(pk=amendment.pk):
+            raise Conflict(f"Another amendment for {amendment.agent.name} is open.")
+        runs.resume(amendment.run, by=by)
+
+
+def _waiting(amendment_id: str, by: Actor) -> Amendment:
+    amendment = get(amendment_id, by=by)
+    if needs_admin(amendment):
+        rights.require_admin(f"This changes what the {amendment.agent.slug} is told", by=by)
+    if amendment.status != "waiting":
+        raise Conflict(f"This amendment is {amendment.status}, and does not wait for an answer.")
+    return amendment
+
+
+def _settle(
+    amendment: Amendment, outcome: str, event: type[Event], facts: dict[str, object], by: Actor
+) -> None:
+    amendment.outcome, amendment.decided_by, amendment.decided_at = outcome, by.label, timezone.now()
+    amendment.save()
+    place = {"run": amendment.id, "subject": amendment.run.subject, "agent": amendment.agent.slug}
+    trail.record(event.model_validate(place | facts), by=by)
+
+
+def _for_a_person() -> QuerySet[Amendment]:
+    return unsettled().filter(run__status=Status.DONE).exclude(rehearsal__run__status__in=OPEN)
+
+
+def _items(by: Actor) -> Iterator[inbox.Item]:
+    for it in _for_a_person().select_related("run").order_by("created_at"):
+        yield inbox.Item(
+            id=it.id, title=it.run.title, detail=Form(it.form).label, deadline=None, pane=f"{it.url}pane/"
+        )
+
+
+inbox.sources.append(inbox.Source("Proposed amendments", _items, lambda: _for_a_person().count()))
+
+
+@texts.eraser
+def _erase(run_id: str) -> None:
+    """What a person has accepted stays in its Idea, which they can edit."""
+    ids = list(
+        Amendment.objects.filter(Q(pk=run_id) | Q(grounds__source=run_id)).values_list("pk", flat=True)
+    )
+    touched = Amendment.objects.filter(pk__in=ids)
+    Ground.objects.filter(Q(source=run_id) | Q(amendment=run_id)).update(content=None)
+    # The others are free to be drawn on again.
+    Ground.objects.filter(amendment__in=touched.filter(outcome="")).update(key="")
+    Rehearsal.objects.filter(pk__in=touched.values("rehearsal")).update(definition=None)
+    Trial.objects.filter(rehearsal__in=touched.values("rehearsal")).update(outcome={})
+    touched.filter(outcome="").update(outcome="erased")
+    touched.update(lines="")

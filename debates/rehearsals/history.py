@@ -1,0 +1,132 @@
+"""Past debates, decisions and reviews, read as cases."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from debates import debates
+from debates.core.policy.outcome import Findings
+from debates.core.rehearsal.answers import Answer, passes
+from debates.core.rehearsal.cases import Case
+from debates.core.rehearsal.setups import Setup, gated
+from debates.models.debates import Debate
+from debates.models.decisions import Decider, Decision, Result
+from governance import reviews, texts
+from governance.core.errors import Conflict, NotFound
+from governance.models.constitutions import StoredReview
+from governance.models.predictions import Prediction
+
+Past = Decision | Debate | StoredReview
+
+
+def case_of(run_id: str) -> Case:
+    """A decision and a review may also be named by their own ids."""
+    past: Past | None = (
+        Decision.objects.filter(id=run_id).first()
+        or Debate.objects.filter(pk=run_id).first()
+        or StoredReview.objects.filter(id=run_id).first()
+        or StoredReview.objects.filter(run_id=run_id).order_by("-created_at").first()
+    )
+    if past is None:
+        raise NotFound(f"There is no debate, decision or review {run_id}.")
+    if case := _read(past):
+        return case
+    raise Conflict("Its texts were erased, so it cannot become a case.")
+
+
+def latest(count: int, setup: Setup, *, policy: str = "") -> list[Case]:
+    """The newest `count` that asked what `setup` is asked: of the gate, the judge or the auditor."""
+    kinds: list[Iterable[Past]] = []
+    if setup.gate:
+        decisions = Decision.objects.filter(reviewing=False).exclude(title="").select_related("policy")
+        own = decisions.filter(policy=policy)
+        kinds.append((own if own.exists() else decisions).order_by("-created_at")[:count])
+    else:
+        if setup.audits or setup.threshold is not None:
+            audits = StoredReview.objects.exclude(verdict="").exclude(run__title="")
+            audits = audits.filter(constitution=setup.audits) if setup.audits else audits
+            kinds.append(audits.order_by("-created_at")[:count])
+        if setup.threshold is None and not setup.audits_proposals:
+            held = Debate.objects.filter(run__kind__in=("debate", "decision")).exclude(verdict="")
+            newest = list(held.exclude(run__title="").order_by("-created_at")[:count])
+            decided = Decision.objects.select_related("policy").in_bulk([it.id for it in newest])
+            kinds.append([decided.get(it.id, it) for it in newest])
+    merged = sorted((past for kind in kinds for past in kind), key=_time, reverse=True)
+    return list(islice(_readable(merged), count))
+
+
+def _time(past: Past) -> datetime:
+    return past.created_at
+
+
+def _readable(pasts: Iterable[Past]) -> Iterator[Case]:
+    return filter(None, map(_read, pasts))
+
+
+def _read(past: Past) -> Case | None:
+    if isinstance(past, Decision):
+        return _of_decision(past)
+    return _of_debate(past) if isinstance(past, Debate) else _of_review(past)
+
+
+def _of_debate(debate: Debate) -> Case | None:
+    if not (proposal := debates.proposal_of(debate)):
+        return None
+    return Case(text=proposal.topic, evidence=proposal.evidence, source_url=debate.url, **_heard(debate))
+
+
+def _of_decision(decision: Decision) -> Case | None:
+    if not (proposed := decision.proposal):
+        return None
+    debate = Debate.objects.filter(pk=decision.id).first()
+    facts = _heard(debate) if debate else {"source": decision.id}
+    findings = Findings(**decision.findings)
+    if decision.rule.audit and findings.compliant is not None:
+        facts["constitution"] = decision.rule.audit
+    if not debate or facts["recorded"]:
+        outcome = gated(decision.definition.evaluate(proposed).fired, findings, facts.get("recorded"))
+        facts |= {"gated": outcome.model_copy(update={"recorded": True}), "findings": findings}
+    # How it turned out outranks what a person thought beforehand.
+    if decision.outcome == "allow" and decision.result in (Result.GOOD, Result.BAD):
+        facts |= _label(decision.result == Result.GOOD, decision.result_note or Result(decision.result).label)
+    elif decision.decided_by == Decider.PERSON and "expected" not in facts:
+        did = f"{'Approved' if decision.outcome == 'allow' else 'Denied'} by {decision.signer}."
+        facts |= _label(decision.outcome == "allow", f"{did} {decision.signer_reason}".strip())
+    return Case.proposing(proposed, source_url=decision.url, policy=decision.policy_id, **facts)
+
+
+def _of_review(stored: StoredReview) -> Case | None:
+    words = texts.load_all([stored.content, stored.context])
+    if not words.keys() >= {stored.content, stored.context} - {""}:
+        return None
+    review = reviews.result(stored)
+    # A review against unpublished changes says nothing of what was live.
+    recorded = Answer.of_review(review) if review and stored.version else None
+    return Case(
+        kind="text",
+        text=words[stored.content],
+        context=words.get(stored.context, ""),
+        constitution=stored.constitution,
+        threshold=stored.threshold,
+        source=stored.run_id,
+        source_url=stored.url,
+        recorded=recorded and recorded.model_copy(update={"recorded": True}),
+    )
+
+
+def _heard(debate: Debate) -> dict[str, Any]:
+    facts: dict[str, Any] = {"source": debate.id, "both_orders": debate.both_orders, "recorded": None}
+    if not ((result := debates.result_of(debate)) and result.verdict):
+        return facts
+    facts["recorded"] = Answer.of_debate(result).model_copy(update={"recorded": True})
+    judged = Prediction.objects.filter(run=debate.id, step="verdict", outcome__in=("correct", "incorrect"))
+    for prediction in judged:
+        right = prediction.outcome == "correct"
+        note = f"The verdict proved {'right' if right else 'wrong'}. {prediction.note}".strip()
+        facts |= _label(passes(result.verdict) == right, note)
+    return facts
+
+
+def _label(allow: bool, note: str) -> dict[str, str]:
+    return {"expected": "allow" if allow else "deny", "note": note}

@@ -1,0 +1,197 @@
+"""Drawing an agent's lessons into an amendment, which is then debated and rehearsed."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from debates import debates
+from debates.core.rehearsal import lessons as core
+from debates.core.rehearsal.cases import Case
+from debates.core.rehearsal.figures import counted
+from debates.core.rehearsal.lessons import Experience
+from debates.core.rehearsal.plans import Candidate, Question
+from debates.models.cases import StoredCase
+from debates.models.debates import Debate
+from debates.models.lessons import Amendment, Form, Ground, LessonSchedule
+from debates.rehearsals import amendments, cases, experience, planning, rehearsals
+from governance import claims, db, runs, trail
+from governance.core.errors import Conflict, InvalidInput, NotFound, RunFailed, choices_hint
+from governance.core.events import Event
+from governance.core.roles import SYSTEM, Ability, Actor
+from governance.models.runs import Run
+from ideas import agents
+from ideas.models.agents import Agent
+
+#: The set that keeps the cases which lessons cite.
+SET = "lessons"
+#: An amendment is rehearsed on its own cases, and on this many others.
+OTHER_CASES = 30
+
+
+class LessonsStarted(Event):
+    """Its texts are its cases' words, by which erasure knows that its calls quote them."""
+
+    kind = "amendment.started"
+    experiences: int
+
+    @property
+    def summary(self) -> str:
+        return f"Started to draw lessons from {counted(self.experiences, 'experience')}"
+
+
+class LessonsScheduled(Event):
+    kind = "amendment.scheduled"
+    every_days: int
+    budget_usd: float | None
+
+    @property
+    def summary(self) -> str:
+        if not self.every_days:
+            return "Stopped drawing lessons on a schedule"
+        return f"Scheduled lessons every {counted(self.every_days, 'day')}"
+
+
+def draw(slug: str, *, form: str = Form.PERSONALITY, budget_usd: float | None = None, by: Actor) -> Amendment:
+    """`budget_usd` limits its rehearsal. An agent that has no personality gets a skill."""
+    by.require(Ability.EDIT)
+    _check(form, budget_usd)
+    with db.write():
+        agent = _learner(slug)
+        if amendments.unsettled().filter(agent=agent).exists():
+            raise Conflict(f"An amendment for {agent.name} is already open. Accept or decline it first.")
+        if not (found := experience.unlearnt(agent)):
+            raise Conflict(
+                f"{agent.name} has nothing new to learn from: no wrong prediction, overrule or settled position."
+            )
+        run_id = db.new_id()
+        run = runs.create(
+            "amendment",
+            id=run_id,
+            title=f"Lessons for {agent.name}",
+            url=f"/lessons/{run_id}/",
+            subject=f"amendment:{run_id}",
+            agent=agent.slug,
+            by=by,
+        )
+        idea = agents.personality(agent) if form == Form.PERSONALITY else None
+        amendment = Amendment.objects.create(
+            run=run,
+            agent=agent,
+            idea=idea,
+            form=Form.PERSONALITY if idea else Form.SKILL,
+            budget_usd=budget_usd,
+        )
+        for it in (_with_case(it, by) for it in found):
+            Ground.objects.create(amendment=amendment, key=it.key, source=it.run, content=it.model_dump())
+        words = rehearsals.quoted(_cited(amendment))
+        event = LessonsStarted(
+            run=run_id, subject=run.subject, agent=slug, experiences=len(found), texts=words
+        )
+        trail.record(event, by=by)
+        runs.start(run)
+    return amendments.get(run_id, by=by)
+
+
+def schedules(*, by: Actor) -> QuerySet[LessonSchedule]:
+    by.require(Ability.READ)
+    return LessonSchedule.objects.select_related("agent")
+
+
+def schedule(
+    slug: str, *, every_days: int, form: str = Form.PERSONALITY, budget_usd: float | None = None, by: Actor
+) -> None:
+    """0 days ends the schedule. It is kept while a server or a worker is up."""
+    by.require(Ability.EDIT)
+    _check(form, budget_usd)
+    if not 0 <= every_days <= 365:
+        raise InvalidInput("Give from 1 to 365 days, or 0 for no schedule.", field="every_days")
+    with db.write():
+        agent = _learner(slug)
+        LessonSchedule.objects.filter(agent=agent).delete()
+        if every_days:
+            due_at = timezone.now() + timedelta(days=every_days)
+            LessonSchedule.objects.create(
+                agent=agent, every_days=every_days, form=form, budget_usd=budget_usd, due_at=due_at
+            )
+        event = LessonsScheduled(
+            agent=slug, subject=agent.subject, every_days=every_days, budget_usd=budget_usd
+        )
+        trail.record(event, by=by)
+
+
+@runs.every(60)
+def draw_those_due() -> None:
+    for due in LessonSchedule.objects.filter(due_at__lte=timezone.now()).select_related("agent"):
+        with db.write():
+            # Every server and worker comes here, and the one that moves the date goes on.
+            unmoved = LessonSchedule.objects.filter(pk=due.pk, due_at=due.due_at)
+            if unmoved.update(due_at=timezone.now() + timedelta(days=due.every_days)):
+                with suppress(Conflict):
+                    draw(due.agent.slug, form=due.form, budget_usd=due.budget_usd, by=SYSTEM)
+
+
+@runs.job("amendment", lane="bulk")
+def _work(run: Run) -> None:
+    amendment = _unerased(run)
+    if not Debate.objects.filter(run=run).exists():
+        found = amendment.experiences
+        lines = core.as_lines(core.consolidate(agents.Speaker(amendment.agent, run), found), found)
+        with db.write():
+            claims.check(run)
+            amendment = _unerased(run)
+            amendment.lines = lines
+            amendment.save(update_fields=["lines"])
+            debates.begin(run, core.motion(amendment.agent.name, lines, found))
+    debates.hold(run)
+    amendment = _unerased(run)
+    if amendment.rehearsal_id is None:
+        _rehearse(amendment, run)
+
+
+def _rehearse(amendment: Amendment, run: Run) -> None:
+    agent, text = amendment.agent, amendments.texts_of(amendment)[1]
+    wanted = Candidate(idea=amendment.idea.id if amendment.idea else "", agent=agent.slug, text=text)
+    question = Question(candidate=wanted, last=OTHER_CASES, budget_usd=amendment.budget_usd)
+    cited = _cited(amendment)
+    others = planning.prepare(question, by=SYSTEM)[1]
+    others = [case for case in others if case.source not in {it.source for it in cited}]
+    # With little history, the starter set shows whether the lessons spoil what was right.
+    others += [stored.value for stored in cases.in_set(cases.STARTER, by=SYSTEM)[: OTHER_CASES - len(others)]]
+    if chosen := [*cited, *others]:
+        plan = planning.on_cases(question, chosen, by=SYSTEM)
+        with db.write():
+            claims.check(run)
+            amendment.rehearsal = rehearsals.begin(plan, chosen, noun="case", by=run.actor)
+            amendment.save(update_fields=["rehearsal"])
+
+
+def _with_case(happened: Experience, by: Actor) -> Experience:
+    if happened.run and happened.kind != "position":
+        with suppress(NotFound, Conflict, InvalidInput):
+            return happened.model_copy(update={"url": cases.from_run(happened.run, set=SET, by=by).url})
+    return happened
+
+
+def _cited(amendment: Amendment) -> list[Case]:
+    kept = StoredCase.objects.filter(set=SET, source__in=[it.run for it in amendment.experiences if it.run])
+    return [stored.value for stored in kept.order_by("position")]
+
+
+def _unerased(run: Run) -> Amendment:
+    if amendment := Amendment.objects.filter(run=run).exclude(outcome="erased").first():
+        return amendment
+    raise RunFailed("One of the runs that these lessons drew on was erased. Draw them again.")
+
+
+def _learner(slug: str) -> Agent:
+    if (agent := agents.get(slug)).archived_at:
+        raise Conflict(f"{agent.name} is archived. Bring it back on its page first.")
+    return agent
+
+
+def _check(form: str, budget_usd: float | None) -> None:
+    planning.check_budget(budget_usd)
+    if form not in Form.values:
+        raise InvalidInput(f"There is no form {form!r}. {choices_hint(form, Form.values)}", field="form")

@@ -1,0 +1,150 @@
+"""The run that tries a rehearsal's cases, several at once."""
+
+import threading
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import NoReturn
+
+from django.db import connection
+from django.db.models import Sum
+
+from debates.core.rehearsal.answers import FAILED, Answer
+from debates.core.rehearsal.plans import Plan, Side
+from debates.core.rehearsal.setups import Seat
+from debates.models.rehearsals import Rehearsal, Trial
+from debates.rehearsals import reports
+from debates.rehearsals.reuse import Errand, Reusing
+from governance import backends, calls, claims, db, runs, trail
+from governance.core.errors import RunFailed
+from governance.core.events import Event
+from governance.core.money import CostGuard, dollars
+from governance.llm.base import LLMAdapter
+from governance.llm.errors import CostLimitExceeded
+from governance.llm.metered import Metered
+from governance.models.runs import Call, Run
+from ideas import agents
+
+AT_ONCE = 8
+
+
+class RehearsalFinished(Event):
+    kind = "rehearsal.finished"
+    cases: int
+    flips: int
+    more_lenient: int
+    regression: bool
+    sentence: str
+
+    @property
+    def summary(self) -> str:
+        return self.sentence
+
+
+@runs.job("rehearsal", lane="bulk")
+def _work(run: Run) -> None:
+    rehearsal = Rehearsal.objects.get(run=run)
+    if rehearsal.plan is None:
+        raise RunFailed("This rehearsal was erased, so it cannot go on.")
+    sitting = _Sitting(run, rehearsal, rehearsal.plan)
+    try:
+        sitting.try_the_rest(1 if rehearsal.plan.offline else AT_ONCE)
+    except CostLimitExceeded:
+        # Each call under way holds its worst case. One at a time, what is left of the budget goes further.
+        sitting.try_the_rest(1)
+    report = reports.of(rehearsal)
+    with db.write():
+        claims.check(run)
+        unfinished = Rehearsal.objects.filter(run=run, summary="")
+        if unfinished.update(summary=report.summary, regression=bool(report.figures.regressions)):
+            event = RehearsalFinished(
+                run=run.id,
+                subject=run.subject,
+                cases=report.figures.cases,
+                flips=report.figures.flips,
+                more_lenient=report.figures.more_lenient,
+                regression=bool(report.figures.regressions),
+                sentence=report.summary,
+            )
+            trail.record(event, by=run.actor)
+
+
+class _Sitting:
+    def __init__(self, run: Run, rehearsal: Rehearsal, plan: Plan) -> None:
+        self.run, self.rehearsal, self.plan = run, rehearsal, plan
+        self.turns: dict[tuple[str, int], threading.Lock] = {}
+        self.adapter = cache(self._connect)
+        self.guard = None
+        if rehearsal.budget_usd is not None:
+            self.guard = CostGuard(rehearsal.budget_usd, rehearsal.budget_usd)
+            self.guard.total_cost = Call.objects.filter(run=run).aggregate(usd=Sum("cost_usd"))["usd"] or 0.0
+
+    def try_the_rest(self, workers: int) -> None:
+        waiting = deque(
+            self.rehearsal.trials.filter(after="").order_by("number").values_list("id", flat=True)
+        )
+        db.release()
+        with ThreadPoolExecutor(workers, "rehearsal") as pool:
+            shifts = [pool.submit(self._shift, waiting) for _ in range(workers)]
+            try:
+                for shift in shifts:
+                    shift.result()
+            except KeyboardInterrupt:
+                waiting.clear()
+                claims.signal_stop(self.run.id)
+                raise
+
+    def _shift(self, waiting: deque[int]) -> None:
+        try:
+            while trial_id := _next(waiting):
+                self._try(Trial.objects.get(id=trial_id))
+        except BaseException:
+            waiting.clear()
+            raise
+        finally:
+            connection.close()
+
+    def _try(self, trial: Trial) -> None:
+        claims.check(self.run)
+        errand = Errand(trial.number, trial.source, self.turns)
+
+        def connect(seat: Seat, sample: int) -> LLMAdapter:
+            return Reusing(
+                self.adapter(seat.backend, seat.model), errand, backend=seat.backend, sample=sample
+            )
+
+        sides: Sequence[Side] = ("before", "after")
+        answers = dict.fromkeys(sides, Answer(name=FAILED, reason="The case was erased."))
+        if trial.case:
+            answers = self.plan.answers(trial.case, connect, agents.configured_hooks())
+        with db.write():
+            unanswered = Trial.objects.filter(id=trial.id, after="")
+            # An erasure may have come meanwhile, and then only the answers' names are kept.
+            kept = unanswered.exclude(title="")
+            kept.update(outcome={side: it.model_dump(mode="json") for side, it in answers.items()})
+            unanswered.update(
+                **{side: answer.name for side, answer in answers.items()},
+                **{f"cost_{side}": answers[side].cost_usd for side in sides},
+                steps=errand.steps,
+            )
+
+    def _connect(self, backend: str, model: str) -> LLMAdapter:
+        adapter = calls.adapter(self.run, backends.named(backend), model=model)
+        return Metered(adapter, self.guard, self._refuse) if self.guard else adapter
+
+    def _refuse(self, refusal: CostLimitExceeded) -> NoReturn:
+        message = str(refusal).replace("the hard limit", "this rehearsal's budget")
+        if refusal.cost_usd:
+            message = (
+                f"The next call could cost {dollars(refusal.cost_usd)}, and {dollars(refusal.total_cost)} of this "
+                f"rehearsal's budget of {dollars(self.rehearsal.budget_usd)} is spent. Raise it to go on."
+            )
+        raise CostLimitExceeded(message, cost_usd=refusal.cost_usd, total_cost=refusal.total_cost)
+
+
+def _next(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

@@ -1,0 +1,125 @@
+"""The list of rehearsals, a report, and one case of it."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Case, When
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_POST
+
+from debates.core.rehearsal.plans import Question
+from debates.models.lessons import Amendment
+from debates.rehearsals import rehearsals, reports
+from debates.rehearsals.reports import Report
+from governance import paging, runs
+from governance.core.errors import InvalidInput
+from governance.views.base import Visit, go_to
+
+_PAGE = 25
+#: More cases than this are not drawn one by one.
+_MAPPED = 1000
+
+
+class ResumeForm(forms.Form):
+    budget_usd = forms.FloatField(required=False)
+
+
+@require_GET
+def index(request: Visit) -> HttpResponse:
+    page = paging.newest_first(rehearsals.listed(by=request.actor), request.GET.get("cursor"))
+    return render(request, "debates/rehearsals/list.html", {"page": page, "tab": "rehearsals"})
+
+
+@require_GET
+def show(request: Visit, id: str) -> HttpResponse:
+    rehearsal = rehearsals.get(id, by=request.actor)
+    report = reports.of(rehearsal)
+    context: dict[str, Any] = {
+        "rehearsal": rehearsal,
+        "run": rehearsal.run,
+        "report": report,
+        "figures": report.figures,
+        "plan": rehearsal.plan,
+        "waiting": range(report.total - len(report.trials)),
+        "mapped": report.total <= _MAPPED,
+        "amendment": Amendment.objects.filter(rehearsal=rehearsal).first(),
+    }
+    if not rehearsal.run.is_open:
+        context |= _selected(request, report) | {
+            "drafts": rehearsals.drafts(rehearsal),
+            "obstacle": rehearsals.obstacle(rehearsal, by=request.actor),
+            "again": _again(rehearsal.plan.question) if rehearsal.plan else "",
+        }
+    return render(request, "debates/rehearsals/report.html", context)
+
+
+@require_GET
+def trial(request: Visit, id: str, number: int) -> HttpResponse:
+    rehearsal = rehearsals.get(id, by=request.actor)
+    flips = rehearsals.trials(rehearsal, "flips").only("rehearsal", "number")
+    context = {
+        "rehearsal": rehearsal,
+        "trial": rehearsals.trial(rehearsal, number),
+        "previous": flips.filter(number__lt=number).last(),
+        "following": flips.filter(number__gt=number).first(),
+    }
+    return render(request, "debates/rehearsals/trial.html", context)
+
+
+@require_POST
+def stop(request: Visit, id: str) -> HttpResponse:
+    rehearsal = rehearsals.get(id, by=request.actor)
+    runs.stop(rehearsal.run, by=request.actor)
+    return go_to(request, rehearsal.url)
+
+
+@require_POST
+def resume(request: Visit, id: str) -> HttpResponse:
+    rehearsal, form = rehearsals.get(id, by=request.actor), ResumeForm(request.POST)
+    if not form.is_valid():
+        raise InvalidInput("The budget must be a number of dollars.")
+    rehearsals.resume(rehearsal, budget_usd=form.cleaned_data["budget_usd"], by=request.actor)
+    return go_to(request, rehearsal.url)
+
+
+@require_POST
+def publish(request: Visit, id: str) -> HttpResponse:
+    rehearsal = rehearsals.publish(id, by=request.actor)
+    messages.success(request, "Published. It applies from the next call.")
+    return go_to(request, rehearsal.url)
+
+
+def _selected(request: Visit, report: Report) -> dict[str, Any]:
+    counts = {"flips": report.figures.flips, "failed": report.figures.failed, "all": len(report.trials)}
+    shown = request.GET.get("show", "")
+    shown = shown if shown in counts else next((name for name, count in counts.items() if count), "all")
+    trials = rehearsals.trials(report.rehearsal, shown).defer("content")
+    if shown == "flips":
+        # What speaks against the change is read first.
+        grave = [it.number for it in report.trials if it.row.broken or it.row.unbacked][:_MAPPED]
+        trials = trials.order_by(Case(When(number__in=grave, then=0), default=1), "number")
+    page = Paginator(trials, _PAGE * (4 if shown == "all" else 1)).get_page(request.GET.get("page"))
+    return {"shown": shown, "page": page}
+
+
+def _again(question: Question) -> str:
+    """The address of a form that asks the same. Words that were only proposed cannot be put in one."""
+    if question.candidate.text is not None:
+        return ""
+    fields = question.model_dump(exclude_defaults=True, exclude={"candidate"}) | {"set": question.set}
+    return f"/rehearsals/new/?{urlencode(fields | question.candidate.model_dump(exclude_defaults=True))}"
+
+
+urlpatterns = [
+    path("rehearsals/", index, name="rehearsals"),
+    path("rehearsals/<str:id>/", show, name="rehearsal"),
+    path("rehearsals/<str:id>/cases/<int:number>/", trial, name="rehearsal-trial"),
+    path("rehearsals/<str:id>/stop/", stop, name="rehearsal-stop"),
+    path("rehearsals/<str:id>/resume/", resume, name="rehearsal-resume"),
+    path("rehearsals/<str:id>/publish/", publish, name="rehearsal-publish"),
+]
