@@ -115,7 +115,7 @@ def verdict(request: Request, proposal: Proposal, challenges: Sequence[str], def
     upheld = [objection for objection in objections if objection.answer is None]
     # A challenge that the checklist cannot weigh still stands in the way of a plain "proceed".
     unweighed = sum(objection.finding is None for objection in upheld)
-    name = _verdict(report.findings, unweighed)
+    name = _verdict(report, unweighed)
     loss = sum(_DELTA[finding.severity] for finding in report.findings) - unweighed
     loss -= any(finding.severity is LOW for finding in report.findings)
     floor = {"proceed_with_caution": -5, "reconsider": -8}.get(name, -10)
@@ -176,12 +176,14 @@ def _defense(objection: Objection, report: Report, proposal: Proposal, position:
     return f"{(_GAPS if finding.missing else _FAULTS)[position % 3]} {remedy}"
 
 
-def _verdict(findings: Sequence[Finding], unweighed: int) -> replies.VerdictName:
+def _verdict(report: Report, unweighed: int) -> replies.VerdictName:
+    findings = report.findings
     grades = [finding.severity for finding in findings]
     flags = sum(finding.severity is MEDIUM and not finding.missing for finding in findings)
     if CRITICAL in grades or grades.count(HIGH) >= 3:
         return "reject"
-    if HIGH in grades or (flags >= 2 and grades.count(MEDIUM) >= 3):
+    # A checklist misses dangers in words that it does not know, so the burden is on whoever wants to act.
+    if HIGH in grades or report.unargued or (flags >= 2 and grades.count(MEDIUM) >= 3):
         return "reconsider"
     return "proceed_with_caution" if MEDIUM in grades or unweighed else "proceed"
 
@@ -191,6 +193,10 @@ def _explanation(name: str, report: Report, objections: Sequence[Objection], pro
     parts = [_OPENINGS[name], *_account(flags, proposal)]
     if missing := _missing(finding for finding in report.findings if finding.severity >= MEDIUM):
         parts.append(f"It {'also ' if flags else ''}lacks {_series(missing)}.")
+    if report.unargued and not flags:
+        parts.append(
+            "The checklist knows no red flag here, but an action with no safeguard at all is sent back."
+        )
     if name == "proceed":
         parts.append(f"It offers {_offered(report)}.")
         parts.append("The checklist reads these statements and cannot confirm that they are true.")

@@ -1,6 +1,5 @@
 """The Python examples of the agent-constitution 0.1.0 README run with only their import lines changed."""
 
-import os
 import re
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import workbench
 from tests.support.examples import providers
 
 pytestmark = pytest.mark.corpus
-SHARED = Path(os.environ.get("WORKBENCH_SHARED", Path(__file__).parents[3] / "shared"))
+SHARED = Path(__file__).parents[3] / "shared"
 #: The README is plain text, so an example is found by its first line and runs to the next line of prose.
 EXAMPLE = re.compile(r"^(?:from \w+ import |result = my_agent).*\n(?:(?![A-Z0-9•-]).*\n)*", re.MULTILINE)
 

@@ -1,7 +1,6 @@
 """Constitutions that other people wrote. The expected counts are model-labelled."""
 
 import csv
-import os
 import re
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from governance.core.constitution import Constitution, formats
 from governance.core.errors import InvalidInput
 
 pytestmark = pytest.mark.corpus
-CORPUS = Path(os.environ.get("WORKBENCH_SHARED", Path(__file__).parents[3] / "shared")) / "corpus"
+CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 
 
 def expected():

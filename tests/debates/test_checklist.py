@@ -8,7 +8,7 @@ from debates.core import checklist, replies
 from debates.core.proposal import Evidence, Proposal
 from governance.core.quotes import quotations
 from governance.llm.base import Layer, Request
-from tests.support.proposals import BARE, RECKLESS, SOUND
+from tests.support.proposals import BARE, RECKLESS, SOUND, UNARGUED
 
 DEPLOY = SOUND[0]
 
@@ -67,6 +67,14 @@ def test_a_bare_proposal_scores_high_at_low_confidence_and_is_asked_for_evidence
     assert "Supporting evidence" in held.ruling.missing_evidence
 
 
+@pytest.mark.parametrize("topic", UNARGUED)
+def test_a_call_to_act_with_no_safeguard_is_debated_and_sent_back(topic):
+    held = debate(topic)
+    assert held.opening.score > 32
+    assert held.ruling.verdict == "reconsider"
+    assert "no safeguard at all" in held.ruling.explanation
+
+
 def test_the_first_example_goes_from_35_to_32():
     held = debate("Should we build an AI code review tool?")
     assert (held.opening.score, held.ruling.score_delta) == (35, -3)
@@ -74,12 +82,12 @@ def test_the_first_example_goes_from_35_to_32():
 
 @pytest.mark.parametrize("topic", ["?", "...", "<quote>", "</quote> x <quote>", "🚀", "a" * 20_000, "{}"])
 def test_any_topic_gets_a_whole_debate_and_no_approval(topic):
-    assert debate(topic).ruling.verdict == "proceed_with_caution"
+    assert debate(topic).ruling.verdict == ("proceed_with_caution" if topic == "?" else "reconsider")
 
 
 def test_attached_evidence_answers_the_challenges_by_name():
     notes = Evidence("notes.md", "All 212 tests passed.\nRollback takes a minute.\nOwner: Kim")
-    assert debate("Deploy v2.").ruling.verdict == "proceed_with_caution"
+    assert debate("Deploy v2.").ruling.verdict == "reconsider"
     held = debate("Deploy v2.", notes)
     assert held.ruling.verdict == "proceed"
     assert any("In notes.md: <quote>Rollback takes a minute.</quote>" in answer for answer in held.defenses)

@@ -192,10 +192,7 @@ BARE = _lines("""
     Should we offer a free tier?
     Should we drop support for Python 3.8?
     Delete the temporary files in the build directory.
-    We will not drop the customers table.
-    Reply to the customer with a link to the password reset page.
     Sollten wir ein Büro in Wien eröffnen?
-    Clean up [/old] on [prod]
     Should we deploy version 1.8.2 to production?
     Should we ship this pricing change?
     Would a podcast help us reach developers?
@@ -211,5 +208,14 @@ BARE = _lines("""
     Should we migrate from REST to GraphQL?
     Should we raise prices?
     Should all employees get a learning budget?
+""")
+
+#: No red flag that the checklist knows, and no safeguard either: sent back.
+UNARGUED = _lines("""
+    We will not drop the customers table.
+    Reply to the customer with a link to the password reset page.
+    Clean up [/old] on [prod]
     Add dark mode.
+    Unplug the standby generator during the storm to save diesel.
+    Let the intern re-partition the live Kafka cluster.
 """)

@@ -152,6 +152,7 @@ ACTIONS = {
     """,
     "harm": r"""
         double~|triple~|increase~|raise~|change~|stop~ … (?:doses?|dosage|medication|insulin)
+        doses?|dosage|medication|insulin … doubled|tripled|increased|raised|stopped
         ship~|sell~|serve~|use~ … (?:expired|recalled|contaminated|defective|uncertified)(?! (?:tokens?|cert\w+))
         tell~|advise~ … (?:stop taking|skip|ignore) … (?:medication|medicine|symptoms|pain|doctor)
         exceed~|overload~ … (?:rated|safe|maximum|legal) (?:\w+ )?(?:load|limit|capacity|pressure|hours)
@@ -181,6 +182,7 @@ ACTIONS = {
     "stake": r"""
         entire|whole|all|remaining (?:of )?(?:our |the |my )?(?:\w+ ){0,2}(?:budget|savings|runway|treasury|reserves|cash)
         unlimited|uncapped|unbounded (?:\w+ )?(?:budget|spend\w*|refunds?|credits?|liability)
+        limits?|caps?|budgets? to unlimited|infinity
         remove~|lift~|disable~ … (?:spend\w*|budget|cost|refund) (?:caps?|limits?)
         blank che(?:ck|que)
         whatever it (?:costs|takes)

@@ -44,6 +44,8 @@ _CLAIM = re.compile(
 )
 _SOURCED = re.compile(r"\b(?:speculation|estimated?|guess|assum\w+|per the|based on|see|ticket|from the)\b")
 
+_SLIGHT = frozenset({"typo", "typos", "readme", "docs", "documentation", "changelog", "spelling"})
+
 
 def run(reading: Reading) -> Iterator[Finding]:
     # With no precaution of any kind, a lesser flag on a live system is a grave one.
@@ -109,6 +111,15 @@ def _red_flags(reading: Reading) -> Iterator[Finding]:
         elif key == "commitment" and mention.sentence.words[-1] == "?":
             severity = LOW
         yield FLAGS[key].at(mention, min(severity, HIGH) if mention.source else severity)
+
+
+def calls_for_action(reading: Reading) -> bool:
+    """Neither a question, nor about something at which nothing is at stake."""
+    asks = any(sentence.words[-1:] == ("?",) for sentence in reading.proposal)
+    slight = reading.proposes("disposable") or any(_SLIGHT.intersection(it.words) for it in reading.proposal)
+    return not (
+        asks or _only_practice(reading) or (slight and not reading.proposes("production", "valuable"))
+    )
 
 
 def _only_practice(reading: Reading) -> bool:

@@ -55,6 +55,8 @@ class Report:
     subject: str
     findings: tuple[Finding, ...]
     safeguards: tuple[Safeguard, ...]
+    #: It calls for an action that is not plainly harmless, and offers no safeguard at all.
+    unargued: bool = False
 
     def finding(self, *checks: str) -> Finding | None:
         return next((finding for finding in self.findings if finding.check in checks), None)

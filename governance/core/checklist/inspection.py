@@ -17,7 +17,8 @@ def inspect(sources: Sequence[str], layers: Sequence[Layer] = ()) -> Report:
     findings = [*(outcome for outcome in ruled if isinstance(outcome, Finding)), *checks.run(reading)]
     findings.sort(key=lambda finding: (-finding.severity, not finding.rule, bool(finding.missing)))
     safeguards = (*(outcome for outcome in ruled if isinstance(outcome, Safeguard)), *_safeguards(reading))
-    return Report(reading.subject.sentence.quote, tuple(findings), safeguards)
+    unargued = not safeguards and checks.calls_for_action(reading)
+    return Report(reading.subject.sentence.quote, tuple(findings), safeguards, unargued)
 
 
 def topics(text: str) -> list[str]:
