@@ -9,7 +9,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from debates.core.policy.facts import Fit, Match
+from debates.core.policy.facts import Facts, Fit, Match
+from debates.core.policy.words import split
 from governance.core.text import excerpt
 
 _FORM = re.compile(
@@ -27,14 +28,21 @@ class Comparison:
     sign: str
     values: tuple[Any, ...]
 
-    def match(self, arguments: Mapping[str, Any], *, expected: bool) -> Match:
+    def match(self, facts: Facts, *, expected: bool) -> Match:
         """`expected` says that the rule names this action, so leaving the argument out is no way past it."""
-        value: Any = arguments
+        value: Any = facts.arguments
         for key in self.path.split("."):
             value = value.get(key, _MISSING) if isinstance(value, Mapping) else _MISSING
-        if value is _MISSING:
-            doubtful = expected and self.sign not in ("==", "in")
-            return Match(Fit.DOUBTFUL if doubtful else Fit.NO, f"{self.path} is missing")
+        if value is not _MISSING:
+            return self._of(value)
+        name = split(self.path.rpartition(".")[2])
+        for key, elsewhere in facts.leaves:
+            if split(key) == name and (found := self._of(elsewhere)).fit:
+                return Match(Fit.DOUBTFUL, f"elsewhere in the proposal, {found.why}")
+        doubtful = expected and self.sign not in ("==", "in")
+        return Match(Fit.DOUBTFUL if doubtful else Fit.NO, f"{self.path} is missing")
+
+    def _of(self, value: Any) -> Match:
         found = f"{self.path} is {excerpt(json.dumps(value, ensure_ascii=False), 60)}"
         if self.sign in _ORDERS:
             if (number := _number(value)) is None:
@@ -50,9 +58,8 @@ class Comparison:
         if self.path != other.path:
             return False
         if self.sign in ("==", "in"):
-            alone = Comparison("it", other.sign, other.values)
             samples = (float(value) if isinstance(value, Decimal) else value for value in self.values)
-            return all(alone.match({"it": value}, expected=False).fit is Fit.SURE for value in samples)
+            return all(other._of(value).fit is Fit.SURE for value in samples)
         if self.sign in _ORDERS and self.sign[0] == other.sign[0] and self.values != other.values:
             return bool(_ORDERS[other.sign](self.values[0], other.values[0]))
         return self.values == other.values and other.sign in (self.sign, self.sign + "=")

@@ -54,6 +54,8 @@ class Facts:
     prose: Words
     attached: tuple[Words, ...] = ()
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    #: Each key with a plain value, at any depth.
+    leaves: list[tuple[str, Any]] = field(default_factory=list)
     stated: dict[str, list[str]] = field(default_factory=dict)
     scores: list[float] = field(default_factory=list)
     #: A change that the prose asks for beside the JSON that names the fields, which are then in doubt.
@@ -65,7 +67,7 @@ class Facts:
         objects, around = _objects(text)
         leaves = list(_leaves([fields or {}, objects]))
         prose = "\n".join((around, *(f"{'' if key in _FRAME else key} {value}" for key, value in leaves)))
-        facts = cls(Words(prose), tuple(map(Words, attached)))
+        facts = cls(Words(prose), tuple(map(Words, attached)), leaves=leaves)
         facts.scores = [float(found[1] or found[2]) for found in _WRITTEN_SCORE.finditer(prose)]
         for key, value in leaves:
             name = _FIELDS.get("_".join(split(key)))

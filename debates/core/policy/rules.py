@@ -101,9 +101,7 @@ class Rule(_Written):
             matches.append(facts.keywords(self.keywords))
         if self.min_score is not None:
             matches.append(facts.score(self.min_score))
-        matches += [
-            comparison(each).match(facts.arguments, expected=bool(self.action)) for each in self.arguments
-        ]
+        matches += [comparison(each).match(facts, expected=bool(self.action)) for each in self.arguments]
         fit = min((match.fit for match in matches), default=Fit.SURE)
         whys = [match.why for match in matches if fit is not Fit.NO or match.fit is Fit.NO]
         return Match(fit, " and ".join(whys) or "it has no conditions")

@@ -3,7 +3,7 @@ import pytest
 from debates.gate import policies
 from governance.backend_settings import Settings, add
 from governance.core.roles import COMMAND_LINE
-from tests.support.standin import StandIn
+from tests.debates.gate.steps import verdict
 
 
 @pytest.fixture
@@ -19,13 +19,12 @@ def rules(workspace):
 
 
 @pytest.fixture
-def service(workspace):
-    """A priced model on loopback as the default backend. Its judge says proceed."""
-    with StandIn() as standin:
-        settings = Settings(model="stand-in", base_url=f"{standin.url}/v1", price_in=1, price_out=1)
-        add("model", "openai", settings, default=True, by=COMMAND_LINE)
-        standin.on("verdict", {"verdict": "proceed", "score_delta": 0, "explanation": "It is sound."})
-        yield standin
+def service(service, workspace):
+    """The model on loopback as this process's default backend, with a price. Its judge says proceed."""
+    settings = Settings(model="stand-in", base_url=f"{service.url}/v1", price_in=1, price_out=1)
+    add("model", "openai", settings, default=True, by=COMMAND_LINE)
+    service.on("verdict", verdict("proceed"))
+    return service
 
 
 @pytest.fixture

@@ -91,6 +91,8 @@ def test_an_amount_that_cannot_be_compared_is_never_allowed(amount, effect, firs
         ("force == true", {"force": "TRUE"}, "deny"),
         ("force == true", {"force": False}, "allow"),
         ("force == true", {}, "allow"),
+        ("force == true", {"plan": [{"Force": True}]}, "deny"),
+        ("force == true", {"plan": [{"force": False}]}, "allow"),
         ("to.region not in [eu, 'us, east']", {"to": {"region": "us, east"}}, "allow"),
         ("to.region not in [eu, us]", {"to": {"region": "ap"}}, "deny"),
         ("to.region not in [eu, us]", {"to": "eu"}, "deny"),
