@@ -2,7 +2,7 @@
 //
 // The last block is the tail: an empty line to type on, which is not in the text until someone does.
 
-import { create, isEmpty, kindOf, newKey, toBody, toSource } from "./block.js";
+import { ITEM, create, isEmpty, kindOf, newKey, toBody, toSource } from "./block.js";
 import { difference, follow } from "./edits.js";
 import { guess } from "./guess.js";
 
@@ -57,11 +57,12 @@ export class Document {
     for (const run of [this.blocks.slice(first, Math.min(end + 1, tail)), pasted]) {
       run.slice(1).forEach((next, i) => known.set(pairOf(run[i], next), run[i].gap));
     }
+    const itemGap = isLoose(this.blocks.slice(first, Math.min(end + 1, tail))) ? eol + eol : eol;
     const ending = tail ? this.blocks[tail - 1].gap : eol;
     const run = [...this.blocks.slice(first, start), ...blocks];
     const written = run.map((block, i) => {
       const next = run[i + 1] ?? (end < tail ? this.blocks[end] : null);
-      const gap = next ? (known.get(pairOf(block, next)) ?? gapBetween(block, next, eol)) : ending;
+      const gap = next ? (known.get(pairOf(block, next)) ?? (continues(block, next) ? itemGap : eol + eol)) : ending;
       return gap === block.gap ? block : { ...block, gap };
     });
     this.#set(this.opening, [...this.blocks.slice(0, first), ...written, ...this.blocks.slice(end, tail)]);
@@ -136,9 +137,18 @@ export const textOf = ({ opening, blocks }) => opening + blocks.map(([source, ga
 
 const pairOf = (block, next) => `${block.key} ${block.kind} ${next.key} ${next.kind}`;
 
-function gapBetween(block, next, eol) {
-  const tight = next.kind === "item" && (block.kind === "item" || block.depth > next.depth);
-  return tight ? eol : eol + eol;
+const bulletOf = (block) => (block.kind === "item" ? ITEM.exec(block.source)[2].at(-1) : null);
+
+/** Whether `next` is another item of the list that `block` is in. */
+function continues(block, next) {
+  if (next.kind !== "item") return false;
+  return block.depth > next.depth || (block.kind === "item" && (block.depth < next.depth || bulletOf(block) === bulletOf(next)));
+}
+
+/** Whether the items here have blank lines between them, so that a new one should too. */
+function isLoose(blocks) {
+  const gaps = blocks.filter((block, i) => blocks[i + 1] && continues(block, blocks[i + 1])).map((block) => block.gap);
+  return gaps.length > 0 && gaps.every((gap) => gap.match(/\r\n|\r|\n/g)?.length > 1);
 }
 
 function fromServer([source, gap, kind, depth, html]) {

@@ -4,7 +4,7 @@
 
 import { apply, difference } from "./edits.js";
 
-/** A tab with unsaved work rewrites its draft at each try, which a browser allows at least once a minute. */
+/** Over plain HTTP there are no locks. But a live tab rewrites its draft at each try, at least once a minute. */
 const ABANDONED_MS = 90_000;
 
 export const randomId = () => crypto.getRandomValues(new BigUint64Array(2)).reduce((id, part) => id + part.toString(36), "");
@@ -13,17 +13,22 @@ export class Drafts {
   #prefix;
   #key;
   #storedBase = null;
+  #closed = false;
 
   constructor(name) {
     this.#prefix = `workbench.draft.${name}.`;
     this.#key = this.#prefix + randomId();
+    // The browser lets go of it when the tab ends, however it ends.
+    navigator.locks?.request(this.#key, () => new Promise(() => {}));
+    addEventListener("pagehide", () => (this.#closed = true));
+    addEventListener("pageshow", () => (this.#closed = false));
   }
 
   /** Returns whether the browser took it. */
-  keep({ base, pending, text }, { closing = false } = {}) {
+  keep({ base, pending, text }) {
     try {
       const from = (version) => difference(base.text, version);
-      const draft = { at: closing ? 0 : Date.now(), text: from(text), pending: pending && { id: pending.id, text: from(pending.text) } };
+      const draft = { at: this.#closed ? 0 : Date.now(), text: from(text), pending: pending && { id: pending.id, text: from(pending.text) } };
       if (base !== this.#storedBase) localStorage.setItem(`${this.#key}.base`, JSON.stringify(base));
       this.#storedBase = base;
       localStorage.setItem(this.#key, JSON.stringify(draft));
@@ -45,12 +50,14 @@ export class Drafts {
   }
 
   /** One draft that no open tab is looking after, as {key, base, pending, text}. */
-  abandoned() {
+  async abandoned() {
     try {
+      const held = (await navigator.locks?.query())?.held;
+      const isLive = (key, at) => at && (held ? held.some(({ name }) => name === key) : Date.now() - at < ABANDONED_MS);
       for (const key of Object.keys(localStorage)) {
         if (!key.startsWith(this.#prefix) || key.endsWith(".base") || key === this.#key) continue;
         const [draft, base] = [key, `${key}.base`].map((name) => JSON.parse(localStorage.getItem(name)));
-        if (!base || Date.now() - draft.at < ABANDONED_MS) continue;
+        if (!base || isLive(key, draft.at)) continue;
         const pending = draft.pending && { id: draft.pending.id, text: apply(base.text, [draft.pending.text]) };
         return { key, base, pending, text: apply(base.text, [draft.text]) };
       }

@@ -21,9 +21,13 @@ export function difference(a, b) {
 /** The edits that turn `a` into `b`, kept apart wherever a line or a word that occurs once lies between them. */
 export function differences(a, b, level = 0) {
   if (a === b) return [];
-  const { from, to, text } = difference(a, b);
-  if (from === to || !text || level === TOKENS.length) return [{ from, to, text }];
-  const old = a.slice(from, to);
+  const whole = difference(a, b);
+  let { from, to } = whole;
+  if (from === to || !whole.text || level === TOKENS.length) return [whole];
+  // Two words that only happen to start or end alike share nothing.
+  while (/\S/.test(a[from - 1] ?? "")) from--;
+  while (/\S/.test(a[to] ?? "")) to++;
+  const [old, text] = [a.slice(from, to), b.slice(from, to + b.length - a.length)];
   const edits = [];
   let [i, j] = [0, 0];
   for (const [x, y, length] of [...anchors(old, text, TOKENS[level]), [old.length, text.length, 0]]) {

@@ -44,6 +44,7 @@ function start(root) {
   let banner;
   sync.addEventListener("status", () => showStatus(editor, sync));
   sync.addEventListener("state", () => {
+    root.dataset.revision = sync.state.revision;
     if (banner !== sync.state.banner) editor.part("banner").innerHTML = banner = sync.state.banner;
   });
   sync.addEventListener("saved", ({ detail: revision }) => {

@@ -46,8 +46,8 @@ export class Sync extends EventTarget {
     });
     addEventListener("online", () => this.flush());
     addEventListener("pagehide", () => {
+      this.#keep();
       this.flush();
-      this.#keep({ closing: true });
     });
     addEventListener("beforeunload", (event) => this.#kept || event.preventDefault());
     if (editor.readOnly) return;
@@ -146,17 +146,17 @@ export class Sync extends EventTarget {
     this.#timer = setTimeout(() => this.flush(), Math.min(IDLE_MS, this.#deadline - Date.now()));
   }
 
-  #keep(options) {
+  #keep() {
     const draft = { base: this.#base, pending: this.#pending, text: this.#editor.doc.text };
     if (!this.unsaved) this.#drafts.clear();
-    this.#kept = !this.unsaved || this.#drafts.keep(draft, options);
+    this.#kept = !this.unsaved || this.#drafts.keep(draft);
     this.dispatchEvent(new Event("status"));
   }
 
   /** Goes on from where another tab, or this one before a reload, left off. */
-  #recover() {
-    const draft = !this.unsaved && !this.#flight && !this.#editor.busy && this.#drafts.abandoned();
-    if (!draft) return;
+  async #recover() {
+    const draft = await this.#drafts.abandoned();
+    if (!draft || this.unsaved || this.#editor.busy) return;
     this.#drafts.clear(draft.key);
     [this.#base, this.#pending, this.#stale] = [draft.base, draft.pending, true];
     this.#editor.restore(draft.text);
