@@ -72,7 +72,9 @@ def typing(kilobytes):
         Browser() as browser,
     ):
         server = here.serve()
-        editor = Editor(browser.visit(server, f"/ideas/{new_idea(server, document(kilobytes))}/"), server)
+        page = browser.visit(server, "/healthz")
+        page.goto(f"/ideas/{new_idea(server, document(kilobytes))}/", timeout=120_000)
+        editor = Editor(page, server)
         editor.click_after("customers of queue 700")
         editor.page.evaluate(_TIME_KEYS)
         editor.page.keyboard.type(

@@ -225,7 +225,16 @@ def test_right_to_left_text_runs_and_crosses_from_the_right(write):
 
 def test_any_run_of_keys_keeps_every_word_and_can_be_undone(write):
     start = "# w0‸\n\n1. w1\n   - w2\n2. w3\n\n> w4\n\nw5\n"
-    moves = "{End}{Enter} {Tab} {Shift+Tab} {Alt+ArrowUp} {Alt+ArrowDown} {ArrowUp} {ArrowDown} {ArrowDown}".split()
+    moves = [
+        "{End}{Enter}",
+        "{Tab}",
+        "{Shift+Tab}",
+        "{Alt+ArrowUp}",
+        "{Alt+ArrowDown}",
+        "{ArrowUp}",
+        "{ArrowDown}",
+        "{ArrowDown}",
+    ]
     editor, chance = write(start), random.Random(7)
     editor.page.reload()
     editor.click_after("w0")

@@ -45,7 +45,9 @@ def test_each_commonmark_example_splits_alike_and_joins_again(examples, ending):
 
 def test_blocks_show_every_word_that_the_whole_example_shows(examples):
     for example in examples:
-        assert set(shown(render(example))) <= set(shown(" ".join(block.html for block in split(example))))
+        # A block shows a link's definition as it was typed, where the whole shows what it means.
+        whole = re.sub(r'<pre class="md-source">\[.*?</pre>', "", render(example), flags=re.DOTALL)
+        assert set(shown(whole)) <= set(shown(" ".join(block.html for block in split(example))))
 
 
 @pytest.mark.parametrize(("codec", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
