@@ -18,7 +18,7 @@ class Download(StreamingHttpResponse):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         """Under ASGI, Django would read a synchronous iterator to its end before sending anything."""
         chunks = iter(self)
-        while chunk := await sync_to_async(next)(chunks, b""):
+        while chunk := await sync_to_async(lambda: next(chunks, b""))():
             yield chunk
 
 

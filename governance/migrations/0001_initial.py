@@ -347,13 +347,37 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["created_at", "id"], name="prediction_by_time"),
-                    models.Index(fields=["agent", "created_at", "id"], name="prediction_by_agent"),
-                    models.Index(fields=["model", "created_at", "id"], name="prediction_by_model"),
+                    models.Index(fields=["created_at", "id"], name="all_predictions"),
                     models.Index(
-                        condition=models.Q(("outcome", "")), fields=["due_at", "id"], name="prediction_open"
+                        condition=models.Q(("outcome", "")), fields=["due_at", "id"], name="open_predictions"
                     ),
-                    models.Index(fields=["settled_at", "id"], name="prediction_settled"),
+                    models.Index(
+                        condition=models.Q(("settled_at__isnull", False)),
+                        fields=["settled_at", "id"],
+                        name="settled_predictions",
+                    ),
+                    models.Index(fields=["agent", "created_at", "id"], name="all_agent_predictions"),
+                    models.Index(
+                        condition=models.Q(("outcome", "")),
+                        fields=["agent", "due_at", "id"],
+                        name="open_agent_predictions",
+                    ),
+                    models.Index(
+                        condition=models.Q(("settled_at__isnull", False)),
+                        fields=["agent", "settled_at", "id"],
+                        name="settled_agent_predictions",
+                    ),
+                    models.Index(fields=["model", "created_at", "id"], name="all_model_predictions"),
+                    models.Index(
+                        condition=models.Q(("outcome", "")),
+                        fields=["model", "due_at", "id"],
+                        name="open_model_predictions",
+                    ),
+                    models.Index(
+                        condition=models.Q(("settled_at__isnull", False)),
+                        fields=["model", "settled_at", "id"],
+                        name="settled_model_predictions",
+                    ),
                 ],
             },
         ),

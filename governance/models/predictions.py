@@ -35,12 +35,17 @@ class Prediction(models.Model):
     settled_seq = models.BigIntegerField(null=True)
 
     class Meta:
+        # Each list has its own order, for everyone, for one agent and for one model.
         indexes = [
-            models.Index(fields=["created_at", "id"], name="prediction_by_time"),
-            models.Index(fields=["agent", "created_at", "id"], name="prediction_by_agent"),
-            models.Index(fields=["model", "created_at", "id"], name="prediction_by_model"),
-            models.Index(fields=["due_at", "id"], condition=models.Q(outcome=""), name="prediction_open"),
-            models.Index(fields=["settled_at", "id"], name="prediction_settled"),
+            models.Index(
+                fields=[*who, order, "id"], condition=condition, name="_".join([state, *who, "predictions"])
+            )
+            for who in ([], ["agent"], ["model"])
+            for state, order, condition in (
+                ("all", "created_at", None),
+                ("open", "due_at", models.Q(outcome="")),
+                ("settled", "settled_at", models.Q(settled_at__isnull=False)),
+            )
         ]
 
     @property

@@ -1,6 +1,6 @@
 """Records predictions, lists them, and settles them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from typing import Any, Literal
@@ -22,6 +22,10 @@ from governance.predictions import standings
 State = Literal["all", "open", "due", "settled"]
 #: An inbox with more than this is no longer read item by item.
 MAX_DUE = 99
+
+#: Is given a prediction with its new outcome, and the outcome that it had before, if any.
+Watcher = Callable[[Prediction, str], None]
+_watchers: list[Watcher] = []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +78,12 @@ class PredictionCorrected(PredictionSettled):
     @property
     def summary(self) -> str:
         return f"Corrected a prediction's outcome from {self.was} to {self.verdict}"
+
+
+def on_outcome(watcher: Watcher) -> Watcher:
+    """Lets a higher floor keep sums of its own, in the same write as each settlement or correction."""
+    _watchers.append(watcher)
+    return watcher
 
 
 def record(run: Run, claims: Sequence[Claim]) -> None:
@@ -141,6 +151,8 @@ def settle(outcomes: Mapping[str, str], *, by: Actor, note: str = "") -> list[Pr
             prediction.settled_seq = trail.record(event, by=by)
             prediction.save()
             standings.advance(prediction)
+            for watcher in _watchers:
+                watcher(prediction, "")
     return found
 
 
@@ -161,6 +173,8 @@ def correct(id: str, outcome: str, *, note: str, by: Actor) -> Prediction:
         prediction.save()
         trail.record(PredictionCorrected(verdict=outcome, was=was, **_facts(prediction)), by=by)
         standings.recompute([prediction])
+        for watcher in _watchers:
+            watcher(prediction, was)
     return prediction
 
 

@@ -51,7 +51,7 @@ def test_an_auditor_finds_a_call_reads_its_prompt_and_takes_a_signed_export(shar
 
     page.keyboard.press("j")
     page.get_by_role("link", name="Prompt", exact=True).click()
-    expect(page.locator("#pane")).to_contain_text("Give the zebra service more memory.", **PATIENT)
+    expect(page.locator("#pane pre").last).to_contain_text("Give the zebra service more memory.", **PATIENT)
     expect(page.locator(".trail-row[aria-current]")).to_have_count(1)
     page.reload()
     expect(page.locator("#pane")).to_contain_text("System prompt")
