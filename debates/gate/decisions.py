@@ -15,7 +15,7 @@ from debates.gate.events import DecisionEvent, Proposed, ResultRecorded
 from debates.models.decisions import Decider, Decision, Result
 from debates.models.policies import StoredPolicy
 from debates.models.webhooks import Delivery
-from governance import db, texts, trail
+from governance import db, runs, texts, trail
 from governance.core import text
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, choices_hint
 from governance.core.events import digest
@@ -76,6 +76,8 @@ def wait(decision_id: str, seconds: float, *, for_person: bool = False, by: Acto
         open_still = decision.outcome == "pending" if for_person else decision.reviewing
         if not open_still or time.monotonic() >= end:
             return decision
+        if decision.reviewing and runs.enqueue is None:
+            review.end_if_abandoned(decision)
         db.release()
         time.sleep(_POLL_SECONDS if decision.reviewing else 3 * _POLL_SECONDS)
 

@@ -1,6 +1,10 @@
 """The run that debates and audits a proposal for the gate."""
 
 from dataclasses import asdict, replace
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models.functions import Now
 
 from debates import debates
 from debates.core.policy.action import ProposedAction
@@ -12,7 +16,7 @@ from governance import db, reviews, runs
 from governance.core.errors import RunFailed
 from governance.core.roles import Actor
 from governance.models.predictions import Prediction
-from governance.models.runs import Run, Status
+from governance.models.runs import Executor, Run, Status
 from ideas import agents
 
 
@@ -29,6 +33,14 @@ def begin(decision: Decision, proposal: ProposedAction, *, by: Actor) -> None:
     )
     debates.begin(run, proposal.for_debate(), force=True)
     runs.start(run)
+
+
+def end_if_abandoned(decision: Decision) -> None:
+    """A server notices when a command dies in mid-review. Without one, whoever waits for it must."""
+    silent_since = Now() - timedelta(seconds=settings.LEASE_SECONDS)
+    dead = Executor.objects.filter(durable=False, seen_at__lt=silent_since).values("id")
+    for run in Run.objects.filter(id=decision.id, status=Status.RUNNING, executor__in=dead):
+        runs.interrupt(run)
 
 
 def has_predictions(decision: Decision) -> bool:

@@ -84,7 +84,7 @@ def test_no_request_gets_a_server_error(area, admin, existing, sealed):
     schema = schemathesis.openapi.from_dict(DOCUMENT)
     application = get_wsgi_application()
     _, token = access.create_token("generated", role="admin", by=admin)
-    errors = []
+    errors, statuses = [], set()
     for path, method in sorted(operations(area), key=lambda operation: operation[1] == "delete"):
         operation = schema[path][method]
         cases = st.one_of(
@@ -104,9 +104,10 @@ def test_no_request_gets_a_server_error(area, admin, existing, sealed):
             if real and area in existing and (first := re.search(r"\{(\w+)\}", case.path)):
                 case.path_parameters[first[1]] = existing[area]
             answer = case.call(app=application, headers={"Authorization": f"Bearer {token}"})
-            assert answer.status_code != 401
+            statuses.add(answer.status_code)
             if answer.status_code >= 500:
                 errors.append(f"{case.method} {case.formatted_path} {case.query} {case.body!r:.300}")
 
         send()
     assert not errors
+    assert 401 not in statuses

@@ -179,3 +179,17 @@ def test_an_agent_that_edits_its_own_charter_is_refused_on_the_record(api, admin
     charter.refresh_from_db()
     assert charter.content == "Ask first."
     assert Entry.objects.filter(kind__endswith="refused", actor__startswith="token:").exists()
+
+
+def test_a_command_killed_in_mid_review_leaves_it_to_a_person(installation, service):
+    installation.connect(service)
+    installation.environment["WORKBENCH_LEASE_SECONDS"] = "1"
+    service.on("assessment", Reply(fault="stall"))
+    plan = installation.home / "plan.json"
+    plan.write_text(json.dumps(STAGING))
+    first = installation.start("gate", plan)
+    service.wait_for(1)
+    first.kill()
+    again = installation.run("gate", plan, "--json")
+    assert (again.returncode, len(service.requests)) == (3, 1)
+    assert_waits(json.loads(again.stdout), "ended before it was done")
