@@ -18,6 +18,8 @@ from ideas.core import blocks
 from ideas.models.documents import Anchored
 from ideas.models.ideas import Idea
 
+#: The rest appear as these are settled.
+_CONFLICTS_SHOWN = 100
 _RESOLVED_SHOWN = 20
 
 
@@ -61,7 +63,7 @@ def state_of(idea_id: str, *, by: Actor) -> dict[str, Any]:
 def _notes(idea: Idea, text: str, context: dict[str, Any], by: Actor) -> list[dict[str, Any]]:
     threads = comments.on(idea, by=by)
     notes: list[Anchored] = [
-        *conflicts.unresolved(idea),
+        *conflicts.unresolved(idea)[:_CONFLICTS_SHOWN],
         *threads.filter(resolved_at=None),
         *threads.exclude(resolved_at=None).order_by("-resolved_at")[:_RESOLVED_SHOWN],
     ]

@@ -176,14 +176,32 @@ def test_one_word_changes_and_every_other_byte_stays(write):
 
 def test_the_handle_drags_a_block_with_its_children(write):
     editor = write("- one\n  - child\n- two\n\nthree\n\nfour\n")
-    editor.blocks.get_by_text("one").hover()
-    editor.page.locator(".block-grip").hover()
-    mouse, box = editor.page.mouse, editor.blocks.get_by_text("three").bounding_box()
-    mouse.down()
-    mouse.move(box["x"], box["y"] + box["height"] - 2, steps=8)
-    expect(editor.blocks.locator(".block:has-text('three') + .is-landing")).to_be_visible()
-    mouse.up()
+    editor.drag("one", below="three")
     assert editor.saved() == "- two\n\nthree\n\n- one\n  - child\n\nfour\n"
+
+
+def test_a_block_is_dragged_and_moved_anywhere_in_a_long_document(write):
+    lines = [f"line{number}" for number in range(160)]
+    editor = write("\n\n".join(lines))
+    editor.blocks.get_by_text("line51", exact=True).evaluate(
+        "(line) => line.scrollIntoView({block: 'center'})"
+    )
+    editor.drag("line48", below="line52")
+    editor.keys("{Alt+ArrowDown}{Enter}{Control+End}!")
+    lines.insert(53, lines.pop(48))
+    assert editor.saved() == "\n\n".join(lines) + "!"
+    assert editor.blocks.locator(".block p").all_text_contents()[:159] == lines[:159]
+
+
+def test_the_mouse_selects_words_within_a_block_and_blocks_across_them(write):
+    editor = write("a **bold** claim\n\nsecond\n\nthird\n\nlast\n")
+    for start, end, script in (("a ", "claim", "{Control+i}"), ("sec", "thi", "{Delete}")):
+        editor.page.mouse.move(*editor.point_after(start))
+        editor.page.mouse.down()
+        editor.page.mouse.move(*editor.point_after(end), steps=3)
+        editor.page.mouse.up()
+        editor.keys(script)
+    assert editor.saved() == "a ***bold** claim*\n\nlast\n"
 
 
 def test_the_handle_opens_a_menu_and_a_box_is_ticked_by_a_click(write):

@@ -69,6 +69,19 @@ def test_a_draft_survives_a_switch_of_window_and_a_reload(start):
     assert editor.page.evaluate("Object.keys(localStorage).filter((key) => key.includes('draft'))") == []
 
 
+def test_the_draft_of_a_tab_that_was_closed_is_saved_by_the_next(start):
+    editor = start("one\n")
+    context = editor.page.context
+    context.route(SAVES, lambda route: route.abort())
+    editor.click_after("one")
+    editor.keys(" two{Control+s}")
+    editor.status_is("Offline")
+    editor.page.close()
+    context.unroute(SAVES)
+    context.new_page().goto(f"{editor.path}/")
+    assert eventually(lambda: editor.stored()["content"] == "one two\n")
+
+
 def test_a_save_whose_reply_is_lost_is_sent_again_and_applied_once(start):
     editor = start("one\n")
     ids = []

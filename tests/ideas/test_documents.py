@@ -162,6 +162,19 @@ def test_only_editors_change_a_document(api, idea, role):
     assert Entry.objects.filter(kind="idea.edit_refused").exists() == (role == "agent")
 
 
+def test_a_viewer_gets_the_document_but_no_way_to_change_it(visitor, idea):
+    viewer = visitor("viewer")
+    page = viewer.get(idea.url).text
+    assert ("Refund 100" in page, "data-read-only" in page, "block-handle" in page) == (True, True, False)
+    save = {"content": "x", "base_revision": 1}
+    assert viewer.post(f"{idea.url}editor/", save, content_type="application/json").status_code == 403
+
+
+@pytest.mark.parametrize("body", [b"", b"[1]", b"\xff", b'{"content": "\\ud800", "base_revision": 1}'])
+def test_the_editor_refuses_a_request_that_it_cannot_read(visitor, idea, body):
+    assert visitor().post(f"{idea.url}editor/", body, content_type="application/json").status_code == 400
+
+
 def test_a_deleted_idea_takes_no_save(api, idea, admin):
     assert api().call("DELETE", f"/ideas/{idea.id}").status_code == 204
     with pytest.raises(NotFound, match="deleted"):

@@ -42,14 +42,26 @@ class Editor:
         revision = self.server.api.put(self.path, json=body).json()["revision"]
         expect(self.root).to_have_attribute("data-revision", str(revision))
 
-    def click_after(self, words):
+    def point_after(self, words):
         box = self.blocks.evaluate(_BOX, words)
-        self.page.mouse.click(box["right"] - 1, box["y"] + box["height"] / 2)
+        return box["right"] - 1, box["y"] + box["height"] / 2
+
+    def click_after(self, words):
+        self.page.mouse.click(*self.point_after(words))
 
     def keys(self, script):
         """Types the script, pressing what stands in braces: `one{Enter}two`."""
         for key, text in re.findall(r"\{(.+?)\}|([^{]+)", script):
             self.page.keyboard.press(key) if key else self.page.keyboard.type(text)
+
+    def drag(self, words, *, below):
+        self.blocks.get_by_text(words, exact=True).hover()
+        self.page.locator(".block-grip").hover()
+        mouse, box = self.page.mouse, self.blocks.get_by_text(below, exact=True).bounding_box()
+        mouse.down()
+        mouse.move(box["x"], box["y"] + box["height"] - 2, steps=8)
+        expect(self.blocks.locator(f".block:has-text('{below}') + .is-landing")).to_be_visible()
+        mouse.up()
 
     def paste(self, text):
         self.page.evaluate("(text) => navigator.clipboard.writeText(text)", text)

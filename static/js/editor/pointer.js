@@ -63,29 +63,43 @@ export function attachPointer(editor, menu) {
       editor.run(commands.addBelow(doc, index));
       menu.openAtCaret();
     } else {
-      if (!inSelection(index)) editor.select(index);
+      if (!inSelection(editor, index)) editor.select(index);
       menu.openForSelection(handle.getBoundingClientRect());
     }
   });
 
-  const inSelection = (index) => editor.selected && index >= editor.range[0] && index < editor.range[1];
-  Sortable.create(list, {
+  attachDragging(editor);
+}
+
+const inSelection = ({ selected, range }, index) => selected && index >= range[0] && index < range[1];
+
+function attachDragging(editor) {
+  const { doc, list } = editor;
+  const options = {
+    group: "blocks",
     handle: ".block-grip",
     draggable: ".block",
     direction: "vertical",
     // The browser's own dragging would also offer the block to the page's drop target for files.
     forceFallback: true,
+    fallbackOnBody: true,
     fallbackTolerance: 4,
     ghostClass: "is-landing",
     fallbackClass: "is-dragged",
     onStart: () => (editor.busy = true),
-    onEnd({ item, oldDraggableIndex: start, newDraggableIndex: place }) {
-      const target = Math.min(place > start ? place + 1 : place, doc.tail);
-      const index = editor.indexOf(item);
-      if (inSelection(index)) editor.draw(null, editor.selected);
-      else editor.select(index);
+    onEnd({ item }) {
+      const [index, place] = [editor.indexOf(item), [...list.querySelectorAll(".block")].indexOf(item)];
+      const target = Math.min(place > index ? place + 1 : place, doc.tail);
+      editor.rows.arrange();
+      if (!inSelection(editor, index)) editor.select(index);
       editor.run(commands.move(doc, editor.range[0], endOf(doc.blocks, editor.range[1] - 1), target));
       editor.busy = false;
     },
-  });
+  };
+  new MutationObserver((changes) => {
+    for (const { addedNodes, removedNodes } of changes) {
+      for (const group of addedNodes) Sortable.create(group, { ...options });
+      for (const group of removedNodes) Sortable.get(group)?.destroy();
+    }
+  }).observe(list, { childList: true });
 }

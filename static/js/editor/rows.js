@@ -1,12 +1,16 @@
 // Keeps one element for each block, and touches only those that changed.
+//
+// Rows stand in groups, so that a keystroke lays out one group and the browser skips those that are out of sight.
 
 import { ITEM } from "./block.js";
 import { element } from "./dom.js";
 import { preview } from "./preview.js";
 
 const LOOKS = ["source", "kind", "depth", "html"];
+const GROUP = 50;
 
 export class Rows {
+  #entries = [];
   #rows = new Map();
 
   /** `field` is the element that stands in for the content of the block being typed in. */
@@ -24,22 +28,39 @@ export class Rows {
   }
 
   render(blocks, activeKey) {
-    const previous = this.#rows;
-    this.#rows = new Map(blocks.map((block) => [block.key, previous.get(block.key) ?? create(block)]));
-    for (const [key, { row }] of previous) if (!this.#rows.has(key)) row.remove();
-    let cursor = this.list.firstElementChild;
-    for (const block of blocks) {
-      const entry = this.#rows.get(block.key);
-      const active = block.key === activeKey;
-      if (entry.block !== block || entry.active !== active) this.#paint(entry, block, active);
-      // Moving the active row would take its focus and end a composition, so the others make way.
-      while (active && entry.row.isConnected && cursor !== entry.row) {
-        cursor = cursor.nextElementSibling;
-        cursor.previousElementSibling.remove();
-      }
-      if (entry.row === cursor) cursor = cursor.nextElementSibling;
-      else this.list.insertBefore(entry.row, cursor);
+    const entries = this.#entries;
+    if (blocks.length !== entries.length || blocks.some((block, i) => block.key !== entries[i].block.key)) {
+      const previous = this.#rows;
+      this.#entries = blocks.map((block) => previous.get(block.key) ?? create(block));
+      this.#rows = new Map(blocks.map((block, i) => [block.key, this.#entries[i]]));
+      for (const [key, { row }] of previous) if (!this.#rows.has(key)) row.remove();
+      this.arrange();
     }
+    this.#entries.forEach((entry, i) => {
+      const active = blocks[i].key === activeKey;
+      if (entry.block !== blocks[i] || entry.active !== active) this.#paint(entry, blocks[i], active);
+    });
+  }
+
+  /** Puts the rows in order. Moving the one with the focus would end a composition, so the others make way. */
+  arrange() {
+    const focused = document.activeElement?.closest(".block");
+    const standing = [...this.list.querySelectorAll(".block")];
+    const placed = new Set();
+    let [previous, next] = [null, 0];
+    for (const { row } of this.#entries) {
+      while (placed.has(standing[next])) next++;
+      while (row === focused && standing[next] !== row) {
+        if (!placed.has(standing[next])) standing[next].remove();
+        next++;
+      }
+      if (row !== standing[next]) {
+        if (previous) previous.after(row);
+        else (this.list.firstChild ?? this.list.appendChild(element("div", "block-group"))).prepend(row);
+      }
+      placed.add((previous = row));
+    }
+    for (const group of [...this.list.children]) regroup(group, focused);
   }
 
   #paint(entry, block, active) {
@@ -58,6 +79,21 @@ export class Rows {
       content.replaceChildren(preview(block));
     }
   }
+}
+
+function regroup(group, focused) {
+  if (!group.firstChild) return group.remove();
+  if (group.childElementCount <= 2 * GROUP) return;
+  const rows = [...group.children];
+  const staying = Math.max(0, Math.floor(rows.indexOf(focused) / GROUP)) * GROUP;
+  const later = [];
+  for (let start = 0; start < rows.length; start += GROUP) {
+    if (start === staying) continue;
+    const other = element("div", "block-group", ...rows.slice(start, start + GROUP));
+    if (start < staying) group.before(other);
+    else later.push(other);
+  }
+  group.after(...later);
 }
 
 function create(block) {
