@@ -1,14 +1,15 @@
 """Imports forecasts and their outcomes from a table, all or nothing."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from django.utils import timezone
 
 from governance import db, trail
 from governance.core import forecasts
-from governance.core.calibration import DUE_AFTER
+from governance.core.calibration import DUE_AFTER, TRUTH
 from governance.core.events import Event, digest
 from governance.core.forecasts import Forecast
 from governance.core.roles import Ability, Actor
@@ -86,19 +87,28 @@ def import_file(data: bytes, *, name: str, agent: str, by: Actor) -> Imported:
 
 def _recorded(rows: Sequence[Forecast], agent: str) -> list[Prediction | None]:
     """For each row, the prediction that an earlier import made of it. Each answers for one row only."""
-    earlier: dict[str, list[Prediction]] = {}
-    for prediction in Prediction.objects.filter(agent=agent).exclude(fingerprint="").order_by("-position"):
-        earlier.setdefault(prediction.fingerprint, []).append(prediction)
+    earlier: dict[tuple[str, int, str], list[Prediction]] = {}
+    for it in Prediction.objects.filter(agent=agent).exclude(fingerprint="").order_by("-position"):
+        earlier.setdefault((it.fingerprint, round(100 * it.confidence), it.outcome), []).append(it)
+
+    def take(row: Forecast, tolerance: float, outcomes: Iterable[str]) -> Prediction | None:
+        percents = {round(100 * (row.confidence + gap)) for gap in (-tolerance, 0, tolerance)}
+        for key in product([_fingerprint(row)], percents, outcomes):
+            candidates = earlier.get(key, [])
+            for place in reversed(range(len(candidates))):
+                if abs(candidates[place].confidence - row.confidence) <= tolerance:
+                    return candidates.pop(place)
+        return None
+
     found: list[Prediction | None] = [None] * len(rows)
     # Exact matches go first, so that a near one cannot take another row's place.
-    for tolerance, any_outcome in ((0, False), (_SAME_CONFIDENCE, False), (_SAME_CONFIDENCE, True)):
-        for index, row in enumerate(rows):
-            candidates = [] if found[index] or not earlier else earlier.get(_fingerprint(row), [])
-            for place in reversed(range(len(candidates))):
-                near = abs(candidates[place].confidence - row.confidence) <= tolerance
-                if near and (any_outcome or candidates[place].outcome == (row.outcome or "")):
-                    found[index] = candidates.pop(place)
-                    break
+    for tolerance, outcomes in (
+        ((0, ()), (_SAME_CONFIDENCE, ()), (_SAME_CONFIDENCE, ("", *TRUTH))) if earlier else ()
+    ):
+        found = [
+            known or take(row, tolerance, outcomes or [row.outcome or ""])
+            for row, known in zip(rows, found, strict=True)
+        ]
     return found
 
 
