@@ -28,7 +28,7 @@ class DecisionReport(Value):
     decided_by: str = Field(description="`rule`, `judge`, `person`, `silence` or `policy_change`.")
     signer: str
     overruled: bool
-    result: str = Field(description="How it turned out, where a person recorded that directly.")
+    result: str = Field(description="How it turned out, once that is known: `good`, `mixed` or `bad`.")
     redeemable: bool = Field(description="It is allowed, unused and unexpired, and its policy is unchanged.")
     created_at: datetime
     deadline: datetime | None = Field(

@@ -44,7 +44,8 @@ def end_if_abandoned(decision: Decision) -> None:
 
 
 def has_predictions(decision: Decision) -> bool:
-    return Prediction.objects.filter(run=decision.id).exists()
+    """Whether its debate predicted that it will work, which is then how its result is recorded."""
+    return Prediction.objects.filter(run=decision.id, step="assessment").exists()
 
 
 def audit(run: Run, proposal: Proposal, findings: Findings, constitution: str) -> Findings:

@@ -12,6 +12,7 @@ from django.db.models import Max, QuerySet
 from debates import debates
 from debates.core.policy.action import ProposedAction
 from debates.core.result import DebateResult
+from debates.gate import review
 from debates.gate.events import RedemptionRefused
 from debates.models.debates import Debate
 from debates.models.decisions import Decision
@@ -105,7 +106,8 @@ class Story:
 
     @cached_property
     def predictions(self) -> list[Prediction]:
-        return list(Prediction.objects.filter(run=self._decision.id).order_by("position"))
+        made = Prediction.objects.filter(run=self._decision.id).order_by("position")
+        return list(made) if review.has_predictions(self._decision) else []
 
     def _trail(self) -> QuerySet[Entry]:
         return Entry.objects.filter(run=self._decision.id)

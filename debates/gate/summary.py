@@ -1,15 +1,18 @@
 """The gate in figures, in the same few queries however many decisions there are."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
-from django.db.models import Count, Q, QuerySet
-
 from debates.core.replies import VERDICTS
 from debates.models.decisions import Decider, Decision, Result
-from governance import tallies
+from governance import predictions, tallies
 from governance.core.roles import Ability, Actor
 from governance.models.predictions import Prediction
+
+_RESULTS = {"correct": Result.GOOD, "partial": Result.MIXED, "incorrect": Result.BAD}
+#: Waits are counted in logarithmic steps this fine, which gives a long wait's median to within 3%.
+_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -33,47 +36,56 @@ def summarise(*, days: int | None = None, agent: str = "", by: Actor) -> Summary
     settled = {key: it.count for key, it in tallies.totals("gate", days=days, agent=agent).items()}
     outcomes = {name: settled.get(f"outcome:{name}", 0) for name in ("allow", "deny")}
     outcomes["pending"] = period.filter(outcome="pending").count()
-    known, bad = _results(period)
     return Summary(
         decisions=sum(outcomes.values()),
         outcomes=outcomes,
         verdicts={name: settled.get(f"verdict:{name}", 0) for name in VERDICTS},
         decided_by={name: settled.get(f"by:{name}", 0) for name in Decider.values},
         overruled=settled.get("overruled", 0),
-        known_approvals=known,
-        bad_approvals=bad,
-        median_wait_seconds=_median_wait(period),
+        known_approvals=sum(settled.get(f"approval:{name}", 0) for name in Result.values),
+        bad_approvals=settled.get(f"approval:{Result.BAD}", 0),
+        median_wait_seconds=_median_wait(settled),
     )
 
 
-def count(decision: Decision, *keys: str) -> None:
+def count(decision: Decision, *keys: str, times: int = 1) -> None:
     """Adds to the sums of the day on which it was proposed. Call it in the write that makes `keys` true."""
-    day, one = decision.created_at.date(), tallies.Sum(1)
-    tallies.add_all("gate", [(agent, day, key, one) for agent in {"", decision.agent} for key in keys])
+    day, added = decision.created_at.date(), tallies.Sum(times)
+    tallies.add_all("gate", [(agent, day, key, added) for agent in {"", decision.agent} for key in keys])
 
 
 def count_settled(decision: Decision) -> None:
-    overruled = ["overruled"] * decision.overruled
-    count(decision, f"outcome:{decision.outcome}", f"by:{decision.decided_by}", *overruled)
+    keys = [f"outcome:{decision.outcome}", f"by:{decision.decided_by}", *_result_keys(decision)]
+    if decision.overruled:
+        keys.append("overruled")
+    if decision.waited_seconds is not None:
+        keys.append(f"wait:{round(_STEPS * math.log1p(max(0, decision.waited_seconds)))}")
+    count(decision, *keys)
 
 
-def with_result(*, bad: bool = False) -> Q:
-    """Decisions with a known result, or only the bad ones. A debate's is its analyst's "it will work"."""
-    said = Prediction.objects.filter(step="assessment", settled_at__isnull=False)
-    if not bad:
-        return Q(id__in=said.values("run")) | Q(result__gt="")
-    return Q(id__in=said.filter(outcome="incorrect").values("run")) | Q(result=Result.BAD, result__gt="")
+def set_result(decision: Decision, result: str) -> None:
+    count(decision, *_result_keys(decision), times=-1)
+    decision.result = result
+    decision.save(update_fields=["result"])
+    count(decision, *_result_keys(decision))
 
 
-def _results(period: QuerySet[Decision]) -> tuple[int, int]:
-    found = period.filter(with_result()).aggregate(
-        known=Count("id", filter=Q(outcome="allow")),
-        bad=Count("id", filter=Q(outcome="allow") & with_result(bad=True)),
-    )
-    return found["known"], found["bad"]
+@predictions.on_outcome
+def _follow(prediction: Prediction, was: str) -> None:
+    """A debated decision turned out as its analyst's "it will work" did."""
+    if prediction.step == "assessment" and prediction.run_id:
+        for decision in Decision.objects.filter(id=prediction.run_id):
+            set_result(decision, _RESULTS[prediction.outcome])
 
 
-def _median_wait(period: QuerySet[Decision]) -> float | None:
-    waits = period.filter(waited_seconds__isnull=False).order_by("waited_seconds")
-    middle = waits.count() // 2
-    return next(iter(waits.values_list("waited_seconds", flat=True)[middle : middle + 1]), None)
+def _result_keys(decision: Decision) -> list[str]:
+    return [f"approval:{decision.result}"] if decision.outcome == "allow" and decision.result else []
+
+
+def _median_wait(settled: dict[str, int]) -> float | None:
+    steps = sorted((int(key[5:]), times) for key, times in settled.items() if key.startswith("wait:"))
+    left = sum(times for _, times in steps) / 2
+    for step, times in steps:
+        if (left := left - times) < 0:
+            return math.expm1(step / _STEPS)
+    return None

@@ -447,15 +447,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["created_at", "id"], name="decision_by_time"),
-                    models.Index(
-                        condition=models.Q(("result__gt", "")), fields=["result"], name="decision_by_result"
-                    ),
                     models.Index(fields=["outcome", "deadline"], name="decision_by_deadline"),
-                    models.Index(
-                        condition=models.Q(("waited_seconds__isnull", False)),
-                        fields=["waited_seconds", "created_at", "agent"],
-                        name="decision_by_wait",
-                    ),
                     models.Index(
                         condition=models.Q(("shadow_revision__isnull", False)),
                         fields=["policy", "shadow_revision"],

@@ -74,7 +74,7 @@ class Decision(models.Model):
     #: How long it waited for the person who answered.
     waited_seconds = models.FloatField(null=True)
     redeemed_at = models.DateTimeField(null=True)
-    #: Only for a decision without predictions, which otherwise tell how it turned out.
+    #: Recorded directly, or following its debate's prediction that it will work.
     result = models.CharField(max_length=8, choices=Result, default="")
     result_note = models.TextField(default="")
 
@@ -91,13 +91,7 @@ class Decision(models.Model):
         ]
         indexes = [
             models.Index(fields=["created_at", "id"], name="decision_by_time"),
-            models.Index(fields=["result"], condition=models.Q(result__gt=""), name="decision_by_result"),
             models.Index(fields=["outcome", "deadline"], name="decision_by_deadline"),
-            models.Index(
-                fields=["waited_seconds", "created_at", "agent"],
-                condition=models.Q(waited_seconds__isnull=False),
-                name="decision_by_wait",
-            ),
             models.Index(
                 fields=["policy", "shadow_revision"],
                 condition=models.Q(shadow_revision__isnull=False),

@@ -33,7 +33,7 @@ def decision_list(request: Visit) -> HttpResponse:
     if only == "overruled":
         found = found.filter(overruled=True)
     elif only == "bad":
-        found = found.filter(summary.with_result(bad=True), outcome="allow")
+        found = found.filter(result=Result.BAD, outcome="allow")
     context = {
         "page": paging.newest_first(found, request.GET.get("cursor")),
         "filtered": any(request.GET.values()),

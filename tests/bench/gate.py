@@ -63,12 +63,10 @@ def measure():
 
 
 def pile_up(connection):
-    """Copies a decision. One in twenty waited for a person, and one in a hundred has a result."""
+    """Copies a decision. The daily sums that the figures read would be no more rows for it."""
     from debates.models.decisions import Decision
 
     own = {"id": "'copy' || n", "retry_key": "''", "fingerprint": "'copy' || n"}
-    own["waited_seconds"] = "CASE WHEN n - n / 20 * 20 = 0 THEN n END"
-    own["result"] = "CASE WHEN n - n / 100 * 100 = 0 THEN 'good' ELSE '' END"
     columns = [field.column for field in Decision._meta.fields]
     with connection.cursor() as cursor:
         cursor.execute(

@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from debates.gate import progress
 from debates.models.decisions import Decision
@@ -156,17 +159,21 @@ def test_the_figures_count_outcomes_overrules_and_bad_approvals(
     admin = api("admin")
     service.on("verdict", verdict("reconsider"))
     by_rule, debated, _ = propose(bot, READ), propose(bot, STAGING), propose(bot, REFUND)
+    Decision.objects.update(asked_at=timezone.now() - timedelta(minutes=10))
     resolve(admin, debated, reason="It is urgent.")
     assert admin.call("PUT", f"/decisions/{by_rule['id']}/result", {"result": "good"}).status_code == 200
     assert admin.call("PUT", f"/decisions/{debated['id']}/result", {"result": "bad"}).status_code == 409
     hope = predictions.find(run=debated["id"], agent="analyst", by=COMMAND_LINE).items[0]
     predictions.settle({hope.id: "incorrect"}, by=COMMAND_LINE)
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(4):
         figures = admin.call("GET", "/decisions/summary?days=7&agent=deploy-bot").json()
     assert figures["outcomes"] == {"allow": 2, "deny": 0, "pending": 1}
     assert (figures["verdicts"]["reconsider"], figures["overruled"]) == (2, 1)
     assert (figures["bad_approvals"], figures["known_approvals"]) == (1, 2)
-    assert figures["median_wait_seconds"] > 0
+    assert figures["median_wait_seconds"] == pytest.approx(600, rel=0.1)
+    predictions.correct(hope.id, "correct", note="The alarm was false.", by=COMMAND_LINE)
+    figures = admin.call("GET", "/decisions/summary").json()
+    assert (figures["bad_approvals"], figures["known_approvals"]) == (0, 2)
     assert admin.call("GET", "/decisions/summary?agent=other").json()["decisions"] == 0
 
 
