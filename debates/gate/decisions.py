@@ -108,9 +108,7 @@ def record_result(decision_id: str, result: str, *, note: str = "", by: Actor) -
             raise Conflict("This decision is still pending, so it has no result yet.")
         if review.has_predictions(decision):
             raise Conflict("This decision had a debate. Settle the debate's predictions instead.")
-        decision.result_note = note
-        decision.save(update_fields=["result_note"])
-        summary.set_result(decision, result)
+        summary.set_result(decision, result, note)
         words = {"note": note} if note else {}
         trail.record(ResultRecorded(**DecisionEvent.about(decision), result=result, texts=words), by=by)
     return decision

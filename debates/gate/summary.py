@@ -63,10 +63,10 @@ def count_settled(decision: Decision) -> None:
     count(decision, *keys)
 
 
-def set_result(decision: Decision, result: str) -> None:
+def set_result(decision: Decision, result: str, note: str) -> None:
     count(decision, *_result_keys(decision), times=-1)
-    decision.result = result
-    decision.save(update_fields=["result"])
+    decision.result, decision.result_note = result, note
+    decision.save(update_fields=["result", "result_note"])
     count(decision, *_result_keys(decision))
 
 
@@ -75,7 +75,7 @@ def _follow(prediction: Prediction, was: str) -> None:
     """A debated decision turned out as its analyst's "it will work" did."""
     if prediction.step == "assessment" and prediction.run_id:
         for decision in Decision.objects.filter(id=prediction.run_id):
-            set_result(decision, _RESULTS[prediction.outcome])
+            set_result(decision, _RESULTS[prediction.outcome], prediction.note)
 
 
 def _result_keys(decision: Decision) -> list[str]:
