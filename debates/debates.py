@@ -17,7 +17,7 @@ from debates.core.result import DebateResult, Entry, Turn
 from debates.core.scorecard import scorecard
 from debates.core.transcript import Transcript
 from debates.models.debates import Debate, Minute
-from governance import backends, claims, db, predictions, runs, score, texts, trail
+from governance import backends, claims, db, predictions, prepared, runs, score, texts, trail
 from governance.core.errors import Cancelled, Conflict, NotFound, RunFailed
 from governance.core.events import Event, digest
 from governance.core.quotes import unmarked
@@ -26,6 +26,15 @@ from governance.models.runs import Run
 from ideas import agents
 from ideas.core.trace import HookChange
 from ideas.models.agents import DEBATERS
+
+_CONCLUDE = (
+    "UPDATE debates_debate SET result = %s, verdict = %s, initial_score = %s, final_score = %s "
+    "WHERE run_id = %s"
+)
+_debate = prepared.Query(lambda id: Debate.objects.select_related("run").filter(pk=id))
+_minutes = prepared.Query(
+    lambda id: Minute.objects.filter(debate=id).order_by("position").values_list("position", "text")
+)
 
 
 @dataclass(frozen=True)
@@ -132,7 +141,7 @@ def begin(
     with db.write():
         started = DebateStarted(**_place(run), force=force, files=len(proposal.evidence), texts=words)
         trail.record(started, by=run.actor)
-        return Debate.objects.create(
+        debate = Debate(
             run=run,
             topic=digest(proposal.topic),
             evidence=digest(files) if proposal.evidence else "",
@@ -140,6 +149,7 @@ def begin(
             both_orders=both_orders,
             seats={slug: asdict(seat) for slug, seat in (seats or {}).items() if seat != Seat()},
         )
+        return prepared.insert(debate)
 
 
 def again(debate: Debate, *, by: Actor) -> Debate:
@@ -163,7 +173,8 @@ def listed(*, by: Actor) -> QuerySet[Debate]:
 
 
 def get(debate_id: str, *, by: Actor) -> Debate:
-    if debate := listed(by=by).filter(pk=debate_id).first():
+    by.require(Ability.READ)
+    if debate := _debate.first(debate_id):
         return debate
     raise NotFound(f"There is no debate {debate_id}.")
 
@@ -185,7 +196,7 @@ def result_of(debate: Debate) -> DebateResult | None:
 
 
 def transcript(debate: Debate) -> Transcript:
-    keys = list(Minute.objects.filter(debate=debate).order_by("position").values_list("text", flat=True))
+    keys = [key for _, key in _minutes(debate.id)]
     found = texts.load_all(keys)
     return Transcript(
         [_reader(Entry).validate_json(found[key]) for key in keys if key in found], result_of(debate)
@@ -194,7 +205,7 @@ def transcript(debate: Debate) -> Transcript:
 
 def hold(run: Run) -> DebateResult:
     """Holds the run's debate, or goes on with it after a crash."""
-    debate = Debate.objects.get(run=run)
+    [debate] = _debate(run.id)
     proposal = proposal_of(debate)
     if proposal is None:
         raise RunFailed("This debate's texts were erased, so it cannot go on.")
@@ -243,9 +254,9 @@ def _minute(run: Run, position: int, entry: Entry) -> None:
     else:
         event = FellBack(**_place(run), step=entry.step)
     with db.write():
-        if not Minute.objects.filter(debate_id=run.id, position=position).exists():
+        if position not in dict(_minutes(run.id)):
             trail.record(event.model_copy(update={"texts": {entry.kind: words}}), by=run.actor)
-            Minute.objects.create(debate_id=run.id, position=position, text=digest(words))
+            prepared.insert(Minute(debate_id=run.id, position=position, text=digest(words)))
 
 
 def _conclude(run: Run, result: DebateResult) -> None:
@@ -257,12 +268,8 @@ def _conclude(run: Run, result: DebateResult) -> None:
         else DebateSkipped(**facts, agent="analyst")
     )
     trail.record(event, by=run.actor)
-    Debate.objects.filter(run=run).update(
-        result=digest(words),
-        verdict=result.verdict or "",
-        initial_score=result.initial_score,
-        final_score=result.final_score,
-    )
+    scores = result.initial_score, result.final_score
+    prepared.execute(_CONCLUDE, digest(words), result.verdict or "", *scores, run.id)
 
 
 def _claims(result: DebateResult, said: Transcript) -> list[predictions.Claim]:

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from governance import db, trail
+from governance import db, prepared, trail
 from governance.core import text
 from governance.core.errors import Forbidden, InvalidInput, NotFound
 from governance.core.events import Event, digest
@@ -142,8 +142,10 @@ class TokenRevoked(Event):
 
 
 def token_holder(secret: str) -> Actor | None:
-    found = Token.objects.filter(hash=digest(text.storable(secret.strip())), revoked_at=None)
-    return next((token.actor for token in found), None)
+    return next((token.actor for token in _live_token(digest(text.storable(secret.strip())))), None)
+
+
+_live_token = prepared.Query(lambda hash: Token.objects.filter(hash=hash, revoked_at=None))
 
 
 def tokens(*, by: Actor) -> QuerySet[Token]:

@@ -5,9 +5,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import F
-
-from governance import backends, claims, db, texts, trail
+from governance import backends, claims, db, prepared, texts, trail
 from governance.core.errors import Cancelled, RunFailed
 from governance.core.events import Event, digest
 from governance.core.text import storable
@@ -15,6 +13,12 @@ from governance.live import relay
 from governance.llm.base import LLMAdapter, LLMResponse, Request, Wrapper
 from governance.models.backends import Backend
 from governance.models.runs import Call, Run
+
+# An unknown cost is NULL, and so makes the sum unknown.
+_ADD_TO_RUN = "UPDATE governance_run SET cost_usd = cost_usd + %s, offline = offline OR %s WHERE id = %s"
+_reply = prepared.Query(
+    lambda run, step, attempt: Call.objects.filter(run=run, step=step, attempt=attempt, failed=False)
+)
 
 
 class CallFinished(Event):
@@ -107,8 +111,7 @@ class Recorded(Wrapper):
         return response
 
     def _finished(self, request: Request) -> Call | None:
-        tries = Call.objects.filter(run=self.run, step=request.step, attempt=request.attempt, failed=False)
-        return next(iter(tries), None)
+        return _reply.first(self.run.id, request.step, request.attempt)
 
     def _store(self, request: Request, response: LLMResponse, error: Exception | None = None) -> None:
         words = {
@@ -150,14 +153,8 @@ class Recorded(Wrapper):
                     else CallFinished(**place, **facts, texts=words)
                 )
                 seq = trail.record(event, by=self.run.actor)
-                Call.objects.create(run=self.run, seq=seq, failed=bool(failure), **facts, **columns)
-                totals: dict[str, Any] = {"offline": True} if response.offline else {}
-                if response.cost_usd != 0:
-                    totals["cost_usd"] = (
-                        None if response.cost_usd is None else F("cost_usd") + response.cost_usd
-                    )
-                if totals:
-                    Run.objects.filter(id=self.run.id).update(**totals)
+                prepared.insert(Call(run=self.run, seq=seq, failed=bool(failure), **facts, **columns))
+                prepared.execute(_ADD_TO_RUN, response.cost_usd, response.offline, self.run.id)
 
         # The reply is paid for: wait for the database rather than ask again.
         db.persist(commit)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from django.db import connection
 from django.db.models.functions import Now
 
-from governance import db
+from governance import db, prepared
 from governance.core.errors import Cancelled
 from governance.models.runs import Executor, Run, Status
 
@@ -28,6 +28,7 @@ _stops: dict[tuple[str, int], threading.Event] = {}
 _guard = threading.Lock()
 _pulse: threading.Thread | None = None
 durable = False
+_standing = prepared.Query(lambda id: Run.objects.filter(id=id).values_list("status", "claim"))
 
 
 @contextmanager
@@ -53,7 +54,7 @@ def signal_stop(run_id: str) -> None:
 
 def check(run: Run) -> None:
     """Raises unless this process may still go on with `run`."""
-    status, claim = Run.objects.values_list("status", "claim").get(id=run.id)
+    [(status, claim)] = _standing(run.id)
     if claim != run.claim or status == Status.INTERRUPTED or (status == Status.QUEUED and claim):
         raise Superseded
     if status == Status.CANCELLED:

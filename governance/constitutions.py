@@ -1,14 +1,16 @@
 """Constitutions in a workspace: creating, saving, drafts, publishing and versions."""
 
+import json
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from django.db.models import ProtectedError, QuerySet
 from django.db.models.deletion import Collector
 from django.utils import timezone
 from django.utils.text import slugify
 
-from governance import db, protection, trail, workspace
+from governance import db, prepared, protection, trail, workspace
 from governance.core import text
 from governance.core.constitution import Constitution
 from governance.core.constitution.changes import Change, changes
@@ -110,7 +112,27 @@ def layer(name: str, *, draft: bool = False) -> Layer:
     """The first layer of an agent's system prompt. A rehearsal asks for the `draft`, if there is one."""
     stored = named(name)
     drafted = stored.drafted if draft else None
-    words, revision = (drafted or stored.published).as_prompt(), None if drafted else stored.version
+    return _layer(name, drafted.as_prompt(), None) if drafted else live_layer(stored)
+
+
+def live_layer(stored: StoredConstitution) -> Layer:
+    [(definition,)] = _definition(stored.id, stored.version)
+    return _layer(stored.name, _as_prompt(json.dumps(definition)), stored.version)
+
+
+@prepared.Query
+def _definition(constitution: int, number: int) -> QuerySet[ConstitutionVersion, tuple[object]]:
+    return ConstitutionVersion.objects.filter(constitution=constitution, number=number).values_list(
+        "definition"
+    )
+
+
+@lru_cache(maxsize=32)
+def _as_prompt(definition: str) -> str:
+    return Constitution.model_validate(json.loads(definition)).as_prompt()
+
+
+def _layer(name: str, words: str, revision: int | None) -> Layer:
     return Layer("Constitution", words, "The agent's constitution", constitution=name, revision=revision)
 
 

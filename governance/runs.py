@@ -10,16 +10,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from django.db.models import F
 from django.utils import timezone
 
-from governance import claims, db, trail
+from governance import claims, db, prepared, trail
 from governance.core.errors import Cancelled, Conflict, NotFound, RunFailed, WorkbenchError
 from governance.core.events import Event
 from governance.core.roles import SYSTEM, Ability, Actor
 from governance.core.text import excerpt, storable
 from governance.live import relay
-from governance.models.runs import OPEN, Run, Status
+from governance.models.runs import OPEN, Call, Run, Status
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +39,14 @@ jobs: dict[str, Job] = {}
 chores: list[tuple[float, Chore]] = []
 #: Set by the engine. A process without one carries out the runs that it starts itself.
 enqueue: Callable[[Run], None] | None = None
+
+_CLAIM = (
+    "UPDATE governance_run SET status = 'running', executor = %s, claim = claim + 1 "
+    "WHERE id = %s AND status = 'queued'"
+)
+_END = "UPDATE governance_run SET status = %s, finished_at = %s, cause = %s, error = %s WHERE id = %s"
+_run = prepared.Query(lambda id: Run.objects.filter(id=id))
+_calls = prepared.Query(lambda run: Call.objects.filter(run=run).order_by("id"))
 
 
 class RunEnded(Event):
@@ -86,7 +93,7 @@ def every(seconds: float) -> Callable[[Chore], Chore]:
 def create(
     kind: str, *, title: str, by: Actor, url: str = "", subject: str = "", agent: str = "", id: str = ""
 ) -> Run:
-    return Run.objects.create(
+    run = Run(
         id=id or db.new_id(),
         kind=kind,
         title=excerpt(title, 160),
@@ -97,12 +104,17 @@ def create(
         actor_label=by.label,
         actor_role=by.role,
     )
+    return prepared.insert(run)
 
 
 def get(run_id: str) -> Run:
-    if run := Run.objects.filter(id=run_id).first():
+    if run := _run.first(run_id):
         return run
     raise NotFound(f"There is no run {run_id}.")
+
+
+def calls_of(run: Run) -> list[Call]:
+    return _calls(run.id)
 
 
 def start(run: Run) -> None:
@@ -178,8 +190,7 @@ def _attempt(run: Run) -> tuple[Status, WorkbenchError | None]:
 
 def _claim(run_id: str) -> Run | None:
     with db.write():
-        queued = Run.objects.filter(id=run_id, status=Status.QUEUED)
-        if not queued.update(status=Status.RUNNING, executor=claims.PROCESS, claim=F("claim") + 1):
+        if not prepared.execute(_CLAIM, claims.PROCESS, run_id):
             return None
         if not claims.durable:
             claims.beat()
@@ -202,7 +213,7 @@ def _end(
         run.status, run.finished_at = status, timezone.now()
         if failure:
             run.cause, run.error = getattr(failure, "cause", "error"), storable(str(failure))
-        run.save(update_fields=["status", "finished_at", "cause", "error"])
+        prepared.execute(_END, status.value, run.finished_at, run.cause, run.error, run.id)
         trail.record(
             RunEnded(
                 run=run.id,

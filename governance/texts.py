@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from django.db import connection
-
+from governance import prepared
 from governance.core.events import digest
 from governance.models.trail import Text
 
@@ -14,24 +13,28 @@ _STORE = (
     "INSERT INTO governance_text (hash, content) VALUES (%s, %s) "
     "ON CONFLICT (hash) DO UPDATE SET content = excluded.content WHERE governance_text.content IS NULL"
 )
+_content = prepared.Query(lambda key: Text.objects.filter(hash=key).values_list("content"))
 
 
 def store(text: str) -> str:
     """Returns the hash. Name the text in an event of its run too, which is how erasure finds it."""
     key = digest(text)
-    with connection.cursor() as cursor:
-        cursor.execute(_STORE, [key, text])
+    prepared.execute(_STORE, key, text)
     return key
 
 
 def load(key: str) -> str | None:
     """None once it has been erased."""
-    return load_all([key]).get(key)
+    return next((content for (content,) in _content(key)), None)
 
 
 def load_all(keys: Iterable[str]) -> dict[str, str]:
     """The texts by hash, without the erased ones."""
-    found = Text.objects.filter(hash__in=list(keys)).values_list("hash", "content")
+    keys = list(keys)
+    if len(keys) <= 4:
+        found: Iterable[tuple[str, str | None]] = [(key, load(key)) for key in keys]
+    else:
+        found = Text.objects.filter(hash__in=keys).values_list("hash", "content")
     return {key: content for key, content in found if content is not None}
 
 

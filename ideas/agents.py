@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.text import slugify
 
-from governance import backends, budgets, calls, db, trail, workspace
+from governance import backends, budgets, calls, db, prepared, trail, workspace
 from governance.core import text
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, choices_hint
 from governance.core.events import Event
@@ -27,6 +27,7 @@ from ideas.models.agents import DEBATERS, Agent
 from ideas.models.ideas import Idea, Kind, Scope
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
+_named = prepared.Query(lambda slug: Agent.objects.filter(slug=slug))
 
 
 class AgentEvent(Event):
@@ -78,7 +79,7 @@ def listed(*, by: Actor, archived: bool = False) -> QuerySet[Agent]:
 
 
 def get(slug: str) -> Agent:
-    if _SLUG.fullmatch(slug) and (agent := Agent.objects.filter(slug=slug).first()):
+    if _SLUG.fullmatch(slug) and (agent := _named.first(slug)):
         return agent
     known = Agent.objects.filter(archived_at=None).values_list("slug", flat=True)[:30]
     raise NotFound(f"There is no agent {slug!r}. {choices_hint(slug, known)}")

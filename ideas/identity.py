@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from governance import backends, constitutions
+from governance import backends, constitutions, prepared
 from governance.core.errors import Forbidden
 from governance.core.roles import Ability, Actor
 from governance.llm.base import Layer, estimate_tokens, system_prompt
@@ -13,6 +13,8 @@ from ideas.core.agent import role_layer
 from ideas.core.blueprints import BLUEPRINTS
 from ideas.models.agents import Agent
 from ideas.models.ideas import Idea, Kind, Scope
+
+_agent = prepared.Query(lambda id: Agent.objects.select_related("constitution").filter(id=id))
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,12 @@ def layers(
 ) -> tuple[Layer, ...]:
     """Read afresh each time. For a rehearsal, `drafts` stands in for live layers, by Idea or constitution subject."""
     drafts = drafts or {}
-    agent = Agent.objects.select_related("constitution").get(id=agent.id)
+    [agent] = _agent(agent.id)
     found = []
     if rules := agent.constitution:
-        found.append(drafts.get(f"constitution:{rules.name}") or constitutions.layer(rules.name))
+        found.append(drafts.get(f"constitution:{rules.name}") or constitutions.live_layer(rules))
     found.append(role_layer(agent.role, agent.goal))
-    ideas = [idea for idea in reach.injected(agent) if idea.revision or idea.subject in drafts]
+    ideas = [idea for idea in reach.read_injected(agent) if idea.revision or idea.subject in drafts]
     if not any(idea.kind == Kind.PERSONALITY and idea.scope == Scope.ENTITY for idea in ideas):
         blueprint = BLUEPRINTS[agent.blueprint]
         found.append(Layer(f"Blueprint: {blueprint.name}", blueprint.personality, "It has no personality"))

@@ -1,11 +1,12 @@
 """Which Ideas reach which agents, and which of them shape the gate."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from governance import protection
+from governance import prepared, protection
 from governance.core.roles import Ability, Actor
 from ideas.models.agents import DEBATERS, Agent
 from ideas.models.ideas import Idea, Mode, Scope, Tag
@@ -13,22 +14,37 @@ from ideas.models.ideas import Idea, Mode, Scope, Tag
 
 def within(agent: Agent) -> Q:
     """Ideas whose scope includes `agent`, in any mode."""
+    return _within(agent.id, agent.tag, agent.role_tag)
 
+
+def _within(agent_id: int, tag: str, role_tag: str) -> Q:
     def tagged(name: str) -> Q:
         return Q(id__in=Tag.objects.filter(name=name).values("idea"))
 
     return (
         Q(scope=Scope.SYSTEM)
-        | Q(tagged(agent.role_tag), scope=Scope.ROLE)
-        | Q(tagged(agent.tag) | Q(written_by=agent), scope=Scope.ENTITY)
+        | Q(tagged(role_tag), scope=Scope.ROLE)
+        | Q(tagged(tag) | Q(written_by=agent_id), scope=Scope.ENTITY)
     )
 
 
 def injected(agent: Agent) -> QuerySet[Idea]:
     """What is in the agent's prompt now, oldest first, with those that are still only drafts."""
-    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-    ideas = Idea.objects.filter(within(agent), unexpired, injection_mode=Mode.ALWAYS, deleted_at=None)
+    return _injected(agent.id, agent.tag, agent.role_tag, timezone.now())
+
+
+def read_injected(agent: Agent) -> list[Idea]:
+    """The rows of `injected`, by its prepared statement."""
+    return _read_injected(agent.id, agent.tag, agent.role_tag, timezone.now())
+
+
+def _injected(agent_id: int, tag: str, role_tag: str, now: datetime) -> QuerySet[Idea]:
+    reaching = _within(agent_id, tag, role_tag) & (Q(expires_at=None) | Q(expires_at__gt=now))
+    ideas = Idea.objects.filter(reaching, injection_mode=Mode.ALWAYS, deleted_at=None)
     return ideas.order_by("created_at", "id")
+
+
+_read_injected = prepared.Query(_injected)
 
 
 def agents_of(idea: Idea) -> list[Agent]:

@@ -7,7 +7,7 @@ from typing import cast
 
 from pydantic import ValidationError
 
-from governance import db
+from governance import db, prepared
 from governance.core.errors import InvalidInput, NotFound
 from governance.core.roles import SYSTEM, Ability, Actor
 from governance.core.values import explain
@@ -19,6 +19,8 @@ from ideas.models.perspectives import Attachment
 from ideas.perspectives import catalog
 from ideas.perspectives.store import DatabaseStore
 
+_attachments = prepared.Query(lambda agent: catalog.attachments(agent))
+
 
 def layers(agent: Agent, *, conversation: str = "", user: str = "") -> tuple[Layer, ...]:
     """The last layers of the agent's prompt. `user` is an actor's id.
@@ -26,7 +28,7 @@ def layers(agent: Agent, *, conversation: str = "", user: str = "") -> tuple[Lay
     Only a conversation gets what has accumulated. Any editor can add to that, so it never reaches a debate.
     """
     found = []
-    for attachment in catalog.attachments(agent):
+    for attachment in _attachments(agent.id):
         if attachment.static:
             stored = attachment.perspective
             found += [replace(layer, revision=stored.revision) for layer in stored.value.layers()]
