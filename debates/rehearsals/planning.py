@@ -174,7 +174,7 @@ class _Pair:
                 _alter(fields, name, layers=tuple(_under(layer, change.key, rules) for layer in seat.layers))
         if not bound:
             self.notes.append(
-                f"No debater has the constitution {change.key}, so each case is audited against it."
+                f"No debater has the constitution {change.key}, so only audits are held against it."
             )
 
     def _recast(self, wanted: Candidate) -> None:

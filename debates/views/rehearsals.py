@@ -108,11 +108,12 @@ def _selected(request: Visit, report: Report) -> dict[str, Any]:
 
 
 def _again(question: Question) -> str:
-    """The address of a form that asks the same. Words that were only proposed cannot be put in one."""
-    if question.candidate.text is not None:
+    """The address of a form that asks the same. A form takes one stored text at most."""
+    tried = question.candidate
+    if tried.text is not None or sum(map(bool, (tried.idea, tried.constitution, tried.policy))) > 1:
         return ""
     fields = question.model_dump(exclude_defaults=True, exclude={"candidate"}) | {"set": question.set}
-    return f"/rehearsals/new/?{urlencode(fields | question.candidate.model_dump(exclude_defaults=True))}"
+    return f"/rehearsals/new/?{urlencode(fields | tried.model_dump(exclude_defaults=True))}"
 
 
 urlpatterns = [

@@ -1,6 +1,7 @@
 """A case, and the files that sets of them come in."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from importlib.resources import files
@@ -115,7 +116,8 @@ class Case(Value):
 
     @property
     def title(self) -> str:
-        return text.excerpt(self.text.strip(), 200) or self.proposed.title
+        start = text.excerpt(self.text.strip(), 160) or self.proposed.title
+        return re.sub(r"[ ,.;:]+\S{0,20}…$", "…", start)
 
     @property
     def fingerprint(self) -> str:

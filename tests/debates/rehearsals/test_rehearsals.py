@@ -99,7 +99,7 @@ def test_a_constitution_that_no_debater_has_audits_the_cases(admin):
     constitutions.create("ops", Constitution.starter("production-changes"), by=admin)
     report = rehearse(set=a_set(2), constitution="ops")
     assert {it.after for it in report.trials} <= {"compliant", "not_compliant", "incomplete"}
-    assert "each case is audited" in report.notes[0]
+    assert "only audits" in report.notes[0]
 
 
 def test_another_model_takes_only_the_seat_that_is_named(court, admin):
