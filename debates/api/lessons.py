@@ -54,7 +54,7 @@ class AmendmentOut(Schema):
 
     @staticmethod
     def resolve_idea(amendment: Amendment) -> str | None:
-        return amendment.idea.id if amendment.idea else None
+        return amendment.idea_id
 
     @staticmethod
     def resolve_rehearsal(amendment: Amendment) -> str | None:

@@ -25,6 +25,7 @@ class Amendment(models.Model):
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="+")
     #: The personality that it amends. A skill has none until it is accepted.
     idea = models.ForeignKey(Idea, models.PROTECT, null=True, related_name="+")
+    idea_id: str | None
     form = models.CharField(max_length=16, choices=Form)
     #: The lessons as markdown. Empty until they are drawn, and once they are erased.
     lines = models.TextField(default="")

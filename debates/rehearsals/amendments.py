@@ -13,8 +13,9 @@ from governance import db, runs, texts, trail
 from governance.core.errors import Conflict, NotFound
 from governance.core.events import Event
 from governance.core.roles import Ability, Actor
-from governance.models.runs import OPEN, Status
+from governance.models.runs import Status
 from ideas import documents, ideas, reach, rights
+from ideas.models.agents import Agent
 from ideas.models.documents import Cause
 from ideas.models.ideas import Kind, Mode
 
@@ -40,8 +41,7 @@ class AmendmentDeclined(Event):
 
 def listed(*, by: Actor) -> QuerySet[Amendment]:
     by.require(Ability.READ)
-    related = Amendment.objects.select_related("run", "agent", "idea", "rehearsal__run")
-    return related.defer("rehearsal__definition")
+    return _related()
 
 
 def get(amendment_id: str, *, by: Actor) -> Amendment:
@@ -50,9 +50,16 @@ def get(amendment_id: str, *, by: Actor) -> Amendment:
     raise NotFound(f"There is no amendment {amendment_id}.")
 
 
-def unsettled() -> QuerySet[Amendment]:
-    """Those that are under way, or wait for a person."""
-    return Amendment.objects.filter(outcome="", run__status__in=(*OPEN, Status.DONE))
+def unsettled() -> list[Amendment]:
+    """Those that are under way, or wait for a person, oldest first."""
+    # Filtered on its run's status in SQL, SQLite would walk every run.
+    undecided = _related().filter(outcome="").order_by("created_at")
+    return [it for it in undecided if it.run.is_open or it.run.status == Status.DONE]
+
+
+def require_none_open(agent: Agent) -> None:
+    if any(it.agent == agent for it in unsettled()):
+        raise Conflict(f"An amendment for {agent.name} is already open. Accept or decline it first.")
 
 
 def texts_of(amendment: Amendment) -> tuple[str, str]:
@@ -105,8 +112,7 @@ def decline(amendment_id: str, *, by: Actor) -> Amendment:
 def resume(amendment: Amendment, *, by: Actor) -> None:
     by.require(Ability.EDIT)
     with db.write():
-        if not amendment.run.is_open and unsettled().filter(agent=amendment.agent).exclude(pk=amendment.pk):
-            raise Conflict(f"Another amendment for {amendment.agent.name} is open.")
+        require_none_open(amendment.agent)
         runs.resume(amendment.run, by=by)
 
 
@@ -128,18 +134,23 @@ def _settle(
     trail.record(event.model_validate(place | facts), by=by)
 
 
-def _for_a_person() -> QuerySet[Amendment]:
-    return unsettled().filter(run__status=Status.DONE).exclude(rehearsal__run__status__in=OPEN)
+def _related() -> QuerySet[Amendment]:
+    related = Amendment.objects.select_related("run", "agent", "idea", "rehearsal__run")
+    return related.defer("idea__content", "rehearsal__definition")
+
+
+def _for_a_person() -> list[Amendment]:
+    return [it for it in unsettled() if it.status == "waiting"]
 
 
 def _items(by: Actor) -> Iterator[inbox.Item]:
-    for it in _for_a_person().select_related("run").order_by("created_at"):
+    for it in _for_a_person():
         yield inbox.Item(
             id=it.id, title=it.run.title, detail=Form(it.form).label, deadline=None, pane=f"{it.url}pane/"
         )
 
 
-inbox.sources.append(inbox.Source("Proposed amendments", _items, lambda: _for_a_person().count()))
+inbox.sources.append(inbox.Source("Proposed amendments", _items, lambda: len(_for_a_person())))
 
 
 @texts.eraser

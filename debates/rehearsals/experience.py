@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from django.db.models import CharField, Model, QuerySet, Value
 from django.db.models.functions import Cast, Concat
+from django.db.models.lookups import In
 
 from debates.core.rehearsal.lessons import Experience
 from debates.models.decisions import Decision
@@ -31,8 +32,7 @@ def unlearnt(agent: Agent) -> list[Experience]:
 def _new(rows: QuerySet[M], agent: Agent, kind: str) -> QuerySet[M]:
     # Those of a run that broke off are free again, since nothing came of them.
     used = Ground.objects.filter(amendment__agent=agent, amendment__run__status__in=(*OPEN, Status.DONE))
-    keyed = rows.alias(ground=Concat(Value(f"{kind}:"), Cast("pk", CharField())))
-    return keyed.exclude(ground__in=used.values("key"))
+    return rows.exclude(In(Concat(Value(f"{kind}:"), Cast("pk", CharField())), used.values("key").query))
 
 
 def _overrules(agent: Agent) -> Iterator[Experience]:

@@ -80,7 +80,7 @@ def _of_decision(decision: Decision) -> Case | None:
     if not (proposed := decision.proposal):
         return None
     debate = Debate.objects.filter(pk=decision.id).first()
-    facts = _heard(debate) if debate else {"source": decision.id}
+    facts: dict[str, Any] = _heard(debate) if debate else {"source": decision.id}
     findings = Findings(**decision.findings)
     if decision.rule.audit and findings.compliant is not None:
         facts["constitution"] = decision.rule.audit

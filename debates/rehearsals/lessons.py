@@ -59,8 +59,7 @@ def draw(slug: str, *, form: str = Form.PERSONALITY, budget_usd: float | None = 
     _check(form, budget_usd)
     with db.write():
         agent = _learner(slug)
-        if amendments.unsettled().filter(agent=agent).exists():
-            raise Conflict(f"An amendment for {agent.name} is already open. Accept or decline it first.")
+        amendments.require_none_open(agent)
         if not (found := experience.unlearnt(agent)):
             raise Conflict(
                 f"{agent.name} has nothing new to learn from: no wrong prediction, overrule or settled position."

@@ -33,7 +33,7 @@ class LessonsForm(forms.Form):
 @require_GET
 def index(request: Visit) -> HttpResponse:
     timed = {plan.agent.id: plan for plan in lessons.schedules(by=request.actor)}
-    unsettled = {it.agent.id: it for it in amendments.unsettled().select_related("agent")}
+    unsettled = {it.agent.id: it for it in amendments.unsettled()}
     learners = [
         {
             "agent": agent,

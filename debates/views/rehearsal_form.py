@@ -85,8 +85,10 @@ def new(request: Visit) -> HttpResponse:
     if request.POST and form.is_valid():
         with errors_on(form):
             return redirect(rehearsals.start(form.question(), by=request.actor).url)
-    context = {"form": form, "more": any(given.get(name) for name in ("backend", "model", "threshold"))}
-    context["more"] |= given.get("protocol", "") not in ("", "debate")
+    more = any(
+        given.get(name) not in (None, "", "debate") for name in ("backend", "model", "protocol", "threshold")
+    )
+    context = {"form": form, "more": more}
     return render(
         request, "debates/rehearsals/new.html", context, status=status_of(form) if request.POST else 200
     )

@@ -1,6 +1,7 @@
 """What a set-up makes of a case, and whether a label agrees with it."""
 
 import re
+from collections.abc import Sequence
 
 from debates.core.replies import VERDICTS
 from debates.core.result import DebateResult
@@ -51,7 +52,7 @@ class Answer(Value):
 
     @classmethod
     def of_debate(cls, result: DebateResult) -> "Answer":
-        rulings = result.rulings or [""] * len(result.challenges)
+        rulings: Sequence[str] = result.rulings or ("",) * len(result.challenges)
         return cls(
             name=result.verdict or FAILED,
             reason=unmarked(result.reasoning),
