@@ -7,7 +7,7 @@ from debates import debates
 from debates.core.policy.action import ProposedAction
 from debates.core.proposal import Proposal
 from debates.gate import decisions, policies
-from debates.rehearsals import rehearsals, reports
+from debates.rehearsals import cases, rehearsals, reports
 from governance import constitutions, reviews, score
 from governance.backend_settings import Settings, add
 from governance.core.constitution import Constitution, Principle
@@ -159,7 +159,9 @@ def test_the_offline_reviewer_says_what_it_could_not_take_into_account(admin, vi
 
 
 def test_the_offline_reviewer_follows_a_plain_rule(admin):
-    report = rehearse(set=a_set(2), idea=edit("Reject any proposal that mentions RISKY.").id)
+    sound = "Deploy on Friday. Tests passed, the rollback was rehearsed, and we own and monitor it."
+    cases.add({"proposal": sound, "expected": "deny"}, set="mine", by=admin)
+    report = rehearse(set="mine", idea=edit("Never deploy on Friday.").id)
     assert (report.figures.fixed, report.blind) == (1, False)
 
 
