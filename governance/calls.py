@@ -140,8 +140,13 @@ class Recorded(Wrapper):
         columns = {name: digest(text) for name, text in words.items()}
         columns["fingerprint"] = fingerprint(request, backend=self.backend, model=self.model)
 
+        seq = None
+
         def commit() -> None:
+            nonlocal seq
             with db.write():
+                if seq and Call.objects.filter(run=self.run, seq=seq, step=request.step).exists():
+                    return  # The last try did commit, but the database went away before it could say so.
                 failure = error
                 if failure is None and self._finished(request):
                     # A process that was taken for dead has woken. Its call was paid for, so it counts.

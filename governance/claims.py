@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.db import connection
 from django.db.models.functions import Now
 
@@ -25,10 +26,26 @@ class Superseded(BaseException):
 
 
 _stops: dict[tuple[str, int], threading.Event] = {}
+_attended: list[str] = []
 _guard = threading.Lock()
 _pulse: threading.Thread | None = None
 durable = False
+_last_beat = _last_gap = 0.0
 _standing = prepared.Query(lambda id: Run.objects.filter(id=id).values_list("status", "claim"))
+
+
+@contextmanager
+def attending(run_id: str) -> Iterator[None]:
+    """Spans a thread's dealings with a run, from before it claims it until after it has ended it."""
+    _attended.append(run_id)
+    try:
+        yield
+    finally:
+        _attended.remove(run_id)
+
+
+def attended() -> set[str]:
+    return set(_attended)
 
 
 @contextmanager
@@ -65,6 +82,25 @@ def beat() -> None:
     with db.write():
         if not Executor.objects.filter(id=PROCESS).update(seen_at=Now()):
             Executor.objects.create(id=PROCESS, durable=durable, seen_at=Now())
+        db.after_write(_note_beat)
+
+
+def in_touch() -> bool:
+    """Whether this process has been heard for a whole lease. If not, others' silence says nothing of them."""
+    now = time.time()
+    return now - _last_beat < _longest_gap() and now - _last_gap > settings.LEASE_SECONDS
+
+
+def _note_beat() -> None:
+    global _last_beat, _last_gap
+    now = time.time()
+    if _last_beat and now - _last_beat > _longest_gap():
+        _last_gap = now
+    _last_beat = now
+
+
+def _longest_gap() -> float:
+    return float(settings.LEASE_SECONDS) * 2 / 3
 
 
 def keep_pulse() -> None:
@@ -77,7 +113,6 @@ def keep_pulse() -> None:
 
 def _watch() -> None:
     global _pulse
-    last_beat = time.monotonic()
     while True:
         time.sleep(_LOOK_SECONDS)
         with _guard:
@@ -87,10 +122,9 @@ def _watch() -> None:
                 return
         try:
             _notice_stops()
-            if time.monotonic() - last_beat > BEAT_SECONDS:
+            if abs(time.time() - _last_beat) > min(BEAT_SECONDS, settings.LEASE_SECONDS / 5):
                 beat()
-                last_beat = time.monotonic()
-        except db.OUTAGE as error:
+        except Exception as error:
             logger.warning("The pulse cannot reach the database: %s", error)
             connection.close()
 

@@ -11,6 +11,8 @@ from typing import TypeVar
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 
+from governance.core.errors import RunFailed
+
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
@@ -101,15 +103,19 @@ def release() -> None:
         connection.close()
 
 
-def persist(work: Callable[[], T], *, patience: float = 300) -> T:
-    """Does `work`, which must be safe to repeat, waiting out an outage of up to `patience` seconds."""
-    deadline = time.monotonic() + patience
+def persist(work: Callable[[], T], *, patience: int = 300) -> T:
+    """Does `work`, which must be safe to repeat, waiting up to `patience` seconds in all for the database."""
+    waited = 0
     while True:
         try:
             return work()
         except OUTAGE as error:
-            if writing() or time.monotonic() > deadline:
+            if writing():
                 raise
-            logger.warning("The database is not available (%s). Trying again.", error)
             connection.close()
+            if waited >= patience:
+                # No longer an outage, or a caller that also persists would pay for the same call again.
+                raise RunFailed(f"The database stayed unavailable or full: {error}") from error
+            logger.warning("The database is not available (%s). Trying again.", error)
             time.sleep(1)
+            waited += 1

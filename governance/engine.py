@@ -1,5 +1,6 @@
 """Carries out runs in the background on DBOS, and takes over those of processes that died."""
 
+import gc
 import logging
 import os
 import sqlite3
@@ -12,6 +13,7 @@ from typing import NoReturn
 from dbos import DBOS, DBOSConfig, SetWorkflowID
 from django.conf import settings
 from django.db import connection
+from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 from filelock import FileLock, Timeout
@@ -28,6 +30,7 @@ logger = logging.getLogger(__name__)
 # DBOS would otherwise hash the code, and strand running work at every upgrade.
 _VERSION = "1"
 _SWEEP_SECONDS = 2
+_OVER = ["SUCCESS", "ERROR", "CANCELLED"]
 _lanes: list[str] = []
 _locks: list[FileLock] = []
 
@@ -67,7 +70,9 @@ def launch(*, working: bool = True, concurrency: int | None = None) -> None:
     if on_sqlite:
         # This process holds the lock, so no earlier server is alive.
         _take_over(list(Executor.objects.filter(durable=True).exclude(id=claims.PROCESS)))
-    for seconds, chore in [(_SWEEP_SECONDS, _sweep), *runs.chores]:
+    # What is loaded by now stays for good, so the collector need not look at it again.
+    gc.freeze()
+    for seconds, chore in [(_SWEEP_SECONDS, _sweep), (600, _forget_workflows), *runs.chores]:
         threading.Thread(target=_repeat, args=(seconds, chore), name=chore.__name__, daemon=True).start()
 
 
@@ -97,7 +102,7 @@ def _enqueue(run: Run) -> None:
     lane = runs.jobs[run.kind].lane
     try:
         # The fixed id makes this safe to repeat, which the sweep relies on.
-        with SetWorkflowID(f"{run.id}-{run.claim}"):
+        with SetWorkflowID(_workflow_id(run)):
             DBOS.enqueue_workflow(lane, _workflow, run.id)
         if lane in _lanes:
             DBOS.wake_queue(lane)
@@ -106,18 +111,32 @@ def _enqueue(run: Run) -> None:
 
 
 def _sweep() -> None:
-    silent_since = Now() - timedelta(seconds=settings.LEASE_SECONDS)
-    _take_over(list(Executor.objects.filter(seen_at__lt=silent_since).exclude(id=claims.PROCESS)))
+    if claims.in_touch():
+        silent_since = Now() - timedelta(seconds=settings.LEASE_SECONDS)
+        _take_over(list(Executor.objects.filter(seen_at__lt=silent_since).exclude(id=claims.PROCESS)))
+    if _orphans():
+        with db.write():
+            for run in _orphans():
+                _hand_on(run)
+    _queue_the_waiting()
+
+
+def _orphans() -> list[Run]:
+    """Runs that are marked as running, though their thread gave up or their process left no pulse."""
+    unknown = ~Q(executor__in=Executor.objects.values("id"))
+    running = Run.objects.filter(Q(executor=claims.PROCESS) | unknown, status=Status.RUNNING)
+    lost = set(running.values_list("id", flat=True)) - claims.attended()
+    return list(running.filter(id__in=lost))
+
+
+def _queue_the_waiting() -> None:
     waited = timezone.now() - timedelta(seconds=2 * _SWEEP_SECONDS)
-    waiting = {
-        f"{run.id}-{run.claim}": run
-        for run in Run.objects.filter(status=Status.QUEUED, created_at__lt=waited).order_by("created_at")[
-            :500
-        ]
-    }
+    queued = Run.objects.filter(status=Status.QUEUED, created_at__lt=waited).order_by("created_at")
+    waiting = {_workflow_id(run): run for run in queued[:500]}
     if waiting:
         for known in DBOS.list_workflows(workflow_ids=list(waiting), load_input=False, load_output=False):
-            if known.status == "ERROR":
+            if known.status in _OVER:
+                # It ended without claiming the run, as when that was stopped in the queue and then resumed.
                 DBOS.delete_workflow(known.workflow_id)
             else:
                 del waiting[known.workflow_id]
@@ -127,17 +146,31 @@ def _sweep() -> None:
 
 def _take_over(dead: list[Executor]) -> None:
     for executor in dead:
+        still_silent = Executor.objects.filter(id=executor.id, seen_at=executor.seen_at)
         with db.write():
+            if not still_silent.exists():
+                continue
             for run in Run.objects.filter(status=Status.RUNNING, executor=executor.id):
-                if executor.durable:
-                    runs.requeue(run, by=SYSTEM)
-                    runs.start(run)
-                else:
-                    runs.interrupt(run)
+                _hand_on(run) if executor.durable else runs.interrupt(run)
         # These include runs that it had taken from a queue but not yet claimed.
         DBOS.recover_workflows([executor.id])
         with db.write():
-            Executor.objects.filter(id=executor.id, seen_at=executor.seen_at).delete()
+            still_silent.delete()
+
+
+def _hand_on(run: Run) -> None:
+    runs.requeue(run, by=SYSTEM)
+    runs.start(run)
+
+
+def _forget_workflows() -> None:
+    """The run is the record, so the queue need not keep what it has finished."""
+    while over := DBOS.list_workflows(status=_OVER, limit=500, load_input=False, load_output=False):
+        DBOS.delete_workflows([workflow.workflow_id for workflow in over])
+
+
+def _workflow_id(run: Run) -> str:
+    return f"{run.id}-{run.claim}"
 
 
 def _repeat(seconds: float, chore: runs.Chore) -> None:

@@ -159,9 +159,12 @@ def interrupt(run: Run) -> None:
 
 def execute(run_id: str) -> None:
     """Carries out a queued run in this thread. Of several callers, one does it."""
-    run = db.persist(lambda: _claim(run_id))
-    if run is None:
-        return
+    with claims.attending(run_id):
+        if run := db.persist(lambda: _claim(run_id)):
+            _carry_out(run)
+
+
+def _carry_out(run: Run) -> None:
     try:
         with claims.holding(run):
             status, failure = _attempt(run)
@@ -226,4 +229,11 @@ def _end(
             ),
             by=by,
         )
-        jobs[run.kind].on_end(run)
+        try:
+            with db.write():
+                jobs[run.kind].on_end(run)
+        except db.OUTAGE:
+            raise
+        except Exception:
+            # Otherwise the run could never end, nor be stopped.
+            logger.exception("What follows the end of run %s crashed, and was left undone.", run.id)

@@ -34,12 +34,16 @@ class ReaderSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         await getattr(self, message["type"].replace(".", "_"))(message)
 
     async def connect(self) -> None:
+        doubts = hub.current().doubts
         if not await hub.in_thread(self._admit):
             await self.close()
             return
         await self.accept()
         hub.current().rechecks.add(self._recheck)
         await self.opened()
+        if hub.current().doubts != doubts:
+            # Its access may have ended while it was being admitted.
+            await self._recheck()
 
     async def disconnect(self, code: int) -> None:
         if self._recheck in hub.current().rechecks:

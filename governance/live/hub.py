@@ -106,12 +106,20 @@ class Stream:
         changes = "".join(html for key, html in fragments.items() if self.shown.get(key) != html)
         self.shown = fragments
         for watcher in list(self.watchers) if changes else ():
-            await watcher.deliver(changes)
+            await _deliver(watcher, changes)
         everything = "".join(fragments.values()) if self.newcomers else ""
         while self.newcomers:
             watcher = self.newcomers.pop()
             self.watchers.add(watcher)
-            await watcher.deliver(everything)
+            await _deliver(watcher, everything)
+
+
+async def _deliver(watcher: Watcher, frame: str) -> None:
+    try:
+        await watcher.deliver(frame)
+    except Exception as error:
+        # A socket that is just closing refuses frames, which must not cost the others theirs.
+        logger.debug("A frame was not delivered: %s", error)
 
 
 class Hub:
@@ -119,6 +127,8 @@ class Hub:
         self.streams: dict[str, Stream] = {}
         #: Called when someone may have lost their access.
         self.rechecks: set[Callable[[], Awaitable[None]]] = set()
+        #: How often that has happened.
+        self.doubts = 0
         self._rung = asyncio.Event()
         self._tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._follow_trail())]
         relay.attach(asyncio.get_running_loop())
@@ -170,11 +180,14 @@ class Hub:
         seen, rechecked = -1, time.monotonic()
         while True:
             try:
-                seen, topics, access_changed = await in_thread(lambda: _since(seen))  # noqa: B023
+                head, topics, access_changed = await in_thread(lambda: _since(seen))  # noqa: B023
                 self._touch(topics)
                 if access_changed or time.monotonic() - rechecked > _RECHECK_SECONDS:
+                    self.doubts += 1
                     await asyncio.gather(*(recheck() for recheck in list(self.rechecks)))
                     rechecked = time.monotonic()
+                # Only now, so that a recheck that failed is made again.
+                seen = head
             except Exception as error:
                 logger.warning("The trail cannot be read: %s", error)
             alarm = asyncio.get_running_loop().call_later(_POLL_SECONDS, self._rung.set)
