@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from tests.debates.rehearsals.steps import table
 from tests.support.processes import Installation
 from tests.support.programs import eventually
 from tests.support.services import new_database
@@ -112,6 +113,23 @@ def test_a_reply_that_arrives_while_postgresql_is_down_is_kept(team, postgres, s
     assert server.ended(debate)["status"] == "done"
     assert steps(service) == ONCE_EACH
     assert server.ended(server.debate())["status"] == "done"
+
+
+def test_long_rehearsals_do_not_starve_the_gate(team, service):
+    server = team.serve("--no-worker")
+    team.worker("--concurrency", 1)
+    release = threading.Event()
+    service.on("assessment", lambda seen: Reply(hold=release if "change number" in seen.prompt else None))
+    server.api.post("/case-sets/long/import", json={"content": table(20)}).raise_for_status()
+    question = {"set": "long", "backend": "stand-in", "model": "another"}
+    rehearsals = [server.api.post("/rehearsals", json=question).raise_for_status().json()["id"] for _ in "ab"]
+    service.wait_for(8)
+    decision = server.api.post("/decisions", json={"action": "deploy", "environment": "production"}).json()
+    assert server.ended(decision["id"])["status"] == server.ended(server.debate())["status"] == "done"
+    assert [server.api.get(f"/rehearsals/{it}").json()["status"] for it in rehearsals] == [
+        "running",
+        "queued",
+    ]
 
 
 def test_a_backup_moves_a_running_workspace_to_postgresql_and_back(installation, postgres, tmp_path):

@@ -146,6 +146,11 @@ class Server:
         address = self.url.replace("http", "ws") + path
         return connect(address, additional_headers=headers, proxy=None, open_timeout=60, **options)
 
+    def megabytes(self, measure):
+        """Its memory, as Linux counts it: `VmRSS` now, or `VmHWM` at its peak."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"{measure}:\s+(\d+)", status)[1]) / 1024
+
     def kill(self):
         self.process.kill()
         self.process.wait()
