@@ -4,7 +4,7 @@ import os
 from functools import lru_cache
 from typing import Any
 
-from governance import workspace
+from governance import prepared, workspace
 from governance.core import sealing, text
 from governance.core.errors import NotFound, choices_hint
 from governance.ledger import RunLedger
@@ -29,6 +29,7 @@ PROVIDERS = {
 #: These run on one machine, where more calls at once only wait until they time out.
 DEFAULT_CONCURRENCY = {"ollama": 4, "claude": 4}
 _lines: dict[str, Line] = {}
+_default = prepared.Query(lambda: Backend.objects.filter(is_default=True))
 
 
 def named(name: str) -> Backend:
@@ -39,7 +40,8 @@ def named(name: str) -> Backend:
 
 
 def default() -> Backend:
-    return Backend.objects.get(is_default=True)
+    [backend] = _default()
+    return backend
 
 
 def unsaved(*, adapter: str, model: str = "", base_url: str = "") -> Backend:

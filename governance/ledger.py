@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet, Sum
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from governance import claims, db, trail
+from governance import claims, db, prepared, trail
 from governance.core import money
 from governance.core.events import Event
 from governance.core.money import Experience, Hold, Limit, Quote
@@ -24,6 +24,7 @@ _ADD = (
     "INSERT INTO governance_spend (period, agent, usd) VALUES " + ", ".join(["(%s, %s, %s)"] * len(Per)) + " "
     "ON CONFLICT (period, agent) DO UPDATE SET usd = governance_spend.usd + excluded.usd"
 )
+_budgets = prepared.Query(lambda agent: Budget.objects.filter(Q(agent="") | Q(agent=agent)).order_by("id"))
 
 
 class SoftLimitPassed(Event):
@@ -72,7 +73,7 @@ class RunLedger:
         if quote.worst_usd == 0:
             return Receipt(quote, Hold(0))
         try:
-            if overrun or not self._budgets(quote).exists():
+            if overrun or not self._budgets(quote):
                 return Receipt(quote, self._hold(quote))
             with db.write():
                 return self._reserve(quote)
@@ -121,8 +122,8 @@ class RunLedger:
     def _agent(self, quote: Quote) -> str:
         return quote.agent or self.run.agent
 
-    def _budgets(self, quote: Quote) -> QuerySet[Budget]:
-        return Budget.objects.filter(agent__in=["", self._agent(quote)]).order_by("id")
+    def _budgets(self, quote: Quote) -> list[Budget]:
+        return _budgets(self._agent(quote))
 
     def _hold(self, quote: Quote) -> Hold:
         asks = quote.worst_usd is None and quote.reports_cost

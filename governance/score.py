@@ -8,7 +8,7 @@ from statistics import fmean
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from governance import db, tallies
+from governance import db, prepared, runs, tallies
 from governance.audit import verifying
 from governance.core.calibration import Calibration
 from governance.core.errors import InvalidInput, choices_hint
@@ -24,6 +24,8 @@ from governance.tallies import Sum
 
 _NOTHING = digest("")
 _VERDICT = "verdict:"
+_counted = prepared.Query(lambda run: RunScore.objects.filter(run=run))
+_told = prepared.Query(lambda run: Entry.objects.filter(run=run).values_list("kind", "verdict"))
 
 
 @dataclass(frozen=True)
@@ -46,15 +48,14 @@ class Score:
 def hand_in(run: Run, scorecard: Scorecard) -> None:
     """Counts a run that has ended. Handing in again, as a resumed run does, replaces what was counted."""
     with db.write():
-        earlier = list(RunScore.objects.filter(run=run))
+        earlier = _counted(run.id)
         if earlier:
             _tally(earlier, sign=-1)
             RunScore.objects.filter(run=run).delete()
-        calls = list(Call.objects.filter(run=run))
+        calls = runs.calls_of(run)
         # A run that reached no model says nothing of which score it belongs to: it joins the one on show.
         offline = any(it.offline or it.model == MockAdapter.model for it in calls) if calls else _offline("")
-        told = Entry.objects.filter(run=run.id).values_list("kind", "verdict")
-        verdict = next((verdict for kind, verdict in told if kind == "debate.decided"), "")
+        verdict = next((verdict for kind, verdict in _told(run.id) if kind == "debate.decided"), "")
         rows = [
             RunScore(
                 run=run,
@@ -70,7 +71,7 @@ def hand_in(run: Run, scorecard: Scorecard) -> None:
             )
             for agent in {"", run.agent, *(it.agent for it in calls)}
         ]
-        _tally(RunScore.objects.bulk_create(rows), sign=1)
+        _tally(map(prepared.insert, rows), sign=1)
 
 
 def current(*, by: Actor, days: int | None = None, agent: str = "") -> Score:

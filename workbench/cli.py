@@ -1,5 +1,6 @@
 """The `workbench` command. Each subcommand is imported only when it is run."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -83,6 +84,8 @@ def _root(
 
 
 def main() -> None:
+    # By default the collector runs after every 700 new objects, and so hundreds of times during the imports.
+    gc.set_threshold(20_000)
     try:
         status = app(prog_name="workbench", standalone_mode=False)
     except WorkbenchError as error:

@@ -13,7 +13,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, IncompleteRead
 from typing import Any, cast
 from urllib.request import getproxies, proxy_bypass
 
@@ -87,14 +87,39 @@ class _Body(httpx2.SyncByteStream):
         self.connection = connection
 
     def __iter__(self) -> Iterator[bytes]:
+        chunked, self.response.chunked = self.response.chunked, False
+        batches = iter(lambda: self.response.read1(_BATCH), b"")
         try:
-            while chunk := self.response.read1(_BATCH):
-                yield chunk
-        except (OSError, HTTPException) as error:
+            yield from _joined_chunks(batches) if chunked else batches
+        except (OSError, HTTPException, ValueError) as error:
             raise httpx2.ReadError(type(error).__name__) from None
 
     def close(self) -> None:
         self.connection.close()
+
+
+def _joined_chunks(batches: Iterator[bytes]) -> Iterator[bytes]:
+    """Undoes chunked encoding a batch at a time. `http.client` would hand each token on by itself."""
+    rest, due = b"", 0
+    for batch in batches:
+        data, at, parts, ended = rest + batch, 0, [], False
+        while at < len(data) and not ended:
+            if due:
+                parts.append(part := data[at : at + due])
+                at, due = at + len(part), due - len(part)
+            # The search starts past the line end that closes the chunk before.
+            elif (end := data.find(b"\n", at + 2)) < 0:
+                break
+            else:
+                due, at = int(data[at:end].partition(b";")[0], 16), end + 1
+                ended = due <= 0
+        rest = data[at:]
+        yield b"".join(parts)
+        if ended:
+            return
+        if len(rest) > _BATCH:
+            break
+    raise IncompleteRead(rest)
 
 
 def _connect(request: httpx2.Request) -> tuple[HTTPConnection, str, dict[str, str]]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from governance import db, paging, texts, trail
+from governance import db, paging, prepared, runs, texts, trail
 from governance.core import text
 from governance.core.calibration import DUE_AFTER, checked_confidence, outcome_named
 from governance.core.errors import Conflict, InvalidInput, NotFound
@@ -16,12 +16,13 @@ from governance.core.events import Event
 from governance.core.forecasts import MAX_CLAIM
 from governance.core.roles import Ability, Actor
 from governance.models.predictions import Prediction
-from governance.models.runs import Call, Run
+from governance.models.runs import Run
 from governance.predictions import standings
 
 State = Literal["all", "open", "due", "settled"]
 #: An inbox with more than this is no longer read item by item.
 MAX_DUE = 99
+_made_in = prepared.Query(lambda run: Prediction.objects.filter(run=run).values_list("id"))
 
 #: Is given a prediction with its new outcome, and the outcome that it had before, if any.
 Watcher = Callable[[Prediction, str], None]
@@ -89,9 +90,9 @@ def on_outcome(watcher: Watcher) -> Watcher:
 def record(run: Run, claims: Sequence[Claim]) -> None:
     """Keeps a run's predictions, which fall due together. A second time, it adds nothing."""
     with db.write():
-        if not claims or Prediction.objects.filter(run=run).exists():
+        if not claims or _made_in(run.id):
             return
-        calls = list(Call.objects.filter(run=run, failed=False).only("step", "agent", "model", "offline"))
+        calls = [call for call in runs.calls_of(run) if not call.failed]
         now = timezone.now()
         for position, claim in enumerate(claims):
             spoken = (it for it in calls if it.agent == claim.agent)
@@ -250,7 +251,7 @@ def _due() -> QuerySet[Prediction]:
 
 
 def _keep(prediction: Prediction, *, by: Actor) -> None:
-    prediction.save(force_insert=True)
+    prepared.insert(prediction)
     trail.record(PredictionRecorded(due_at=prediction.due_at, **_facts(prediction)), by=by)
 
 

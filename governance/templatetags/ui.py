@@ -7,8 +7,6 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from governance.core import markdown as markdown_text
-
 register = template.Library()
 
 _TONES = {
@@ -77,4 +75,8 @@ def number(value: int) -> str:
 
 @register.filter
 def markdown(source: str) -> SafeString:
-    return mark_safe(markdown_text.render(source))
+    from governance.core.markdown import (
+        render,
+    )  # Commands use these filters too, and start sooner without it.
+
+    return mark_safe(render(source))

@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from http.client import IncompleteRead
 from ipaddress import ip_address
 
 import httpx2
@@ -18,6 +19,7 @@ from governance.core.errors import Cancelled
 from governance.llm import registry, transport
 from governance.llm.base import Request
 from governance.llm.errors import ModelError
+from governance.llm.transport import _joined_chunks
 from tests.support.standin import Reply, StandIn
 
 HELLO = ({"role": "user", "content": "Hello"},)
@@ -112,3 +114,16 @@ def test_the_environments_proxy_is_not_for_loopback_or_for_what_it_exempts(monke
     hosts = "models.test", "models.inside.test", "localhost"
     chosen = [transport._proxy_for(httpx2.URL(f"https://{host}")) for host in hosts]
     assert chosen == ["http://proxy.test:3128", None, None]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 7, 100])
+def test_chunks_are_joined_wherever_the_network_cuts_them(size):
+    wire = b"3\r\na\r\n\r\n10;note=x\r\n0123456789abcdef\r\n1\r\n\n\r\n0\r\n\r\n"
+
+    def read(data):
+        return b"".join(_joined_chunks(data[at : at + size] for at in range(0, len(data), size)))
+
+    assert read(wire) == b"a\r\n0123456789abcdef\n"
+    for cut in range(len(wire) - 2):
+        with pytest.raises(IncompleteRead):
+            read(wire[:cut])

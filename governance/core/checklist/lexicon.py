@@ -7,7 +7,7 @@ A phrase is a line: its possible first words, parted by `|`, then a regular expr
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 _REACH = 14
@@ -39,18 +39,17 @@ class Lexicon:
         for at in [at for at, word in enumerate(words) if word in index]:
             rest = " ".join(words[at + 1 : at + _REACH]) + " "
             for key, tail in index[words[at]]:
-                if match := tail.match(rest):
+                if match := _pattern(tail).match(rest):
                     yield Hit(key, at, at + 1 + match[0].count(" "))
 
     @cached_property
-    def _index(self) -> dict[str, list[tuple[str, re.Pattern[str]]]]:
+    def _index(self) -> dict[str, list[tuple[str, str]]]:
         index = defaultdict(list)
         for key, lines in self._phrases.items():
             for line in lines.strip().splitlines():
                 heads, _, tail = line.strip().partition(" ")
-                pattern = re.compile(_expression(tail))
                 for word in {form for head in heads.split("|") for form in _forms(head)}:
-                    index[word].append((key, pattern))
+                    index[word].append((key, tail))
         return dict(index)
 
 
@@ -68,8 +67,10 @@ def keywords(words: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(stem(word) for word in words if word not in _STOP_WORDS and word[0].isalnum()))
 
 
-def _expression(tail: str) -> str:
-    return tail and f"(?:{tail.replace('… ', _GAP)}) "
+@cache
+def _pattern(tail: str) -> re.Pattern[str]:
+    """Compiled on first use: a text needs few of them, and all together would slow a command's start."""
+    return re.compile(tail and f"(?:{tail.replace('… ', _GAP)}) ")
 
 
 def _forms(head: str) -> set[str]:
