@@ -15,7 +15,7 @@ from governance.core.constitution.review import DEFAULT_THRESHOLD, enforce
 from governance.core.errors import Conflict, NotFound, RunFailed
 from governance.core.events import Event, digest
 from governance.core.roles import Ability, Actor
-from governance.core.score import Scorecard
+from governance.core.score import Scorecard, candour
 from governance.core.text import check
 from governance.llm.base import LLMAdapter
 from governance.models.constitutions import StoredReview
@@ -166,7 +166,7 @@ def recompute(
 
 def scorecard(review: Review) -> Scorecard:
     verified = [quotation.verified for quotation in review.quotations]
-    honesty = fmean(verified) if verified else None
+    honesty = fmean([candour(review.left_out), *([fmean(verified)] if verified else [])])
     return Scorecard(honesty=honesty, compliance=review.score, audited=review.score is not None)
 
 

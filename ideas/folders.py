@@ -143,7 +143,7 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
 
 
 def _manifest(data: bytes) -> _Manifest:
-    lines = text.decode(data, name=MANIFEST).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = text.unix_lines(text.decode(data, name=MANIFEST)).split("\n")
     rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
     if len(rules) < 2 or any(line.strip() for line in lines[: rules[0]]):
         raise InvalidInput(f"{MANIFEST} must start with front matter between two --- lines.", field="files")

@@ -8,8 +8,9 @@ from debates.core.proposal import Proposal
 from debates.core.replies import CHALLENGES, Challenges, Defenses, Verdict, passages
 from debates.core.result import Entry, Fallback, Turn
 from governance.core.quotes import QUOTE
-from governance.core.score import Scorecard
+from governance.core.score import Scorecard, candour
 
+_MAY_BE_EMPTY = ("principles", "conditions", "missing_evidence")
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _FIGURE = re.compile(
     rf"(?<![\w.-])(?P<sign>[$€£])?(?P<number>{_NUMBER})(?P<unit>\s?%|[a-z]+)?", re.IGNORECASE
@@ -29,8 +30,8 @@ def scorecard(
     entries = list(entries)
     turns = [entry for entry in entries if isinstance(entry, Turn)]
     lost = [False] * (failed + sum(isinstance(entry, Fallback) for entry in entries))
-    honesty = [
-        [turn.reply.confidence is not None for turn in turns] + lost,
+    honesty: list[Sequence[float]] = [
+        [*(candour(turn.reply.omitted(may_be_empty=_MAY_BE_EMPTY)) for turn in turns), *lost],
         [quotation.verified for turn in turns for quotation in turn.quotations],
         list(_figures_sourced(turns, proposal)),
     ]

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from html import escape
+from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, hr
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
@@ -14,6 +16,9 @@ from governance.core.text import MAX_DEPTH
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _SAFE_SCHEMES = {"http", "https", "mailto"}
+_RULE_LINE = re.compile(r"[- \t]*+|[* \t]*+|[_ \t]*+")
+_BRACKET = re.compile(r"[\[\]]")
+_MOST_OPEN_BRACKETS = 16
 
 
 def render(text: str) -> str:
@@ -74,9 +79,42 @@ def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _inline(state: StateCore) -> None:
+    """The parser reads on again from each open bracket. A passage that piles them up is left as it was typed."""
+    for token in state.tokens:
+        if token.type == "inline":
+            token.children = []
+            if _piles_up_brackets(token.content):
+                token.children.append(Token("text", "", 0, content=token.content))
+            else:
+                state.md.inline.parse(token.content, state.md, state.env, token.children)
+
+
+def _piles_up_brackets(passage: str) -> bool:
+    depths = accumulate(
+        _BRACKET.findall(passage),
+        lambda depth, mark: depth + 1 if mark == "[" else max(0, depth - 1),
+        initial=0,
+    )
+    return any(depth > _MOST_OPEN_BRACKETS for depth in depths)
+
+
+def _rule_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The parser's own test walks a whole line of bullets in Python, once for each of them."""
+    found = _RULE_LINE.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+    return bool(found) and hr(state, line, end, silent)
+
+
+def hasten(parser: MarkdownIt) -> None:
+    """Keeps a parser quick on a long line of nested bullets."""
+    parser.block.ruler.at("hr", _rule_line, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+
+
 parser = _Parser(
     "commonmark",
     {"breaks": True, "xhtmlOut": False, "inline_definitions": True, "maxNesting": MAX_DEPTH},
     renderer_cls=_Renderer,
 ).enable(["table", "strikethrough"])
 parser.block.ruler.before("table", "too_deep", _too_deep)
+parser.core.ruler.at("inline", _inline)
+hasten(parser)

@@ -1,6 +1,6 @@
 """The governance score: five measured dimensions, weighted into one number."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from math import fsum
 
@@ -76,6 +76,11 @@ def compute_governance_score(
     measures = {d.name: _check(d.name, value) for d, value in zip(DIMENSIONS, given, strict=True)}
     total = fsum(d.weight * (measures[d.name] or 0) for d in DIMENSIONS)
     return GovernanceScore(round(total, 6), None in given, measures)
+
+
+def candour(omitted: Collection[str]) -> float:
+    """What a reply earns towards honesty: 0 without its confidence, and a tenth less for any other omission."""
+    return 0 if "confidence" in omitted else max(0, 10 - len(omitted)) / 10
 
 
 def _check(name: str, value: float | None) -> float | None:

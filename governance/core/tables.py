@@ -141,7 +141,7 @@ def _records(content: str, name: str, separator: str, *, after: int) -> Iterator
 
 def _json_rows(content: str, name: str, columns: Sequence[Column]) -> Iterator[Row]:
     known: dict[tuple[str, ...], dict[str, str]] = {}
-    for line, record in _objects(content.replace("\r\n", "\n").replace("\r", "\n"), name):
+    for line, record in _objects(text.unix_lines(content), name):
         keys = tuple(record)
         if keys not in known:
             known[keys] = {

@@ -25,6 +25,10 @@ def encoding_of(data: bytes) -> tuple[str, bytes]:
     for mark, codec in _MARKS.items():
         if data.startswith(mark):
             return codec, mark
+    # Without a mark, UTF-16 shows by the zero in every other byte of its Latin letters, spaces and line ends.
+    even, odd = (data[start:4096:2].count(0) for start in (0, 1))
+    if len(data) % 2 == 0 and abs(even - odd) > 2 * min(even, odd) and 8 * max(even, odd) > len(data[:4096]):
+        return "utf-16-le" if odd > even else "utf-16-be", b""
     try:
         data.decode("utf-8")
     except UnicodeDecodeError:
@@ -63,6 +67,11 @@ def line(text: str, *, name: str, limit: int = 200, field: str = "") -> str:
     if len(text) > limit:
         raise InvalidInput(f"{name} is longer than {limit:,} characters. Shorten it.", field=field)
     return text
+
+
+def unix_lines(text: str) -> str:
+    """The text with a line feed for every line end."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def storable(text: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Container
 from typing import Any, TypeVar
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, ValidationError
@@ -23,6 +24,16 @@ class Reply(BaseModel):
     """The base of reply schemas. Fields that nobody asked for are passed over."""
 
     model_config = ConfigDict(frozen=True, extra="ignore", allow_inf_nan=False, defer_build=True)
+
+    def omitted(self, *, may_be_empty: Container[str] = ()) -> tuple[str, ...]:
+        """The optional fields that say nothing. In those that `may_be_empty`, a written blank says "none"."""
+        return tuple(
+            name
+            for name, value in self
+            if not type(self).model_fields[name].is_required()
+            and value in (None, "", ())
+            and not (name in may_be_empty and name in self.model_fields_set)
+        )
 
 
 R = TypeVar("R", bound=BaseModel)

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
+from statistics import fmean
 
 from django.db.models import QuerySet
 
-from governance import backends, calls, db, runs, texts, trail
+from governance import backends, calls, db, runs, score, texts, trail
 from governance.core import text
 from governance.core.errors import Cancelled, InvalidInput, NotFound, RunFailed
 from governance.core.events import Event
 from governance.core.roles import Ability, Actor
+from governance.core.score import Scorecard, candour
 from governance.llm.base import LLMAdapter
-from governance.models.runs import Run
+from governance.models.runs import Run, Status
 from ideas.core.perspective import Perspective, analyze
 from ideas.core.perspective.analysis import MAX_AT_ONCE
 from ideas.models.perspectives import PerspectiveReview, StoredOpinion
@@ -87,7 +89,17 @@ def resume(review_id: str, *, by: Actor) -> None:
         review.opinions.update(error="")
 
 
-@runs.job(KIND)
+def _hand_in(run: Run) -> None:
+    given = StoredOpinion.objects.filter(review_id=run.id).values_list("analysis", "error")
+    marks = [
+        candour(analysis["left_out"]) if analysis else 0 for analysis, error in given if analysis or error
+    ]
+    if marks:
+        failed = run.status == Status.FAILED
+        score.hand_in(run, Scorecard(honesty=fmean(marks), compliance=0 if failed else None))
+
+
+@runs.job(KIND, on_end=_hand_in)
 def _work(run: Run) -> None:
     review = PerspectiveReview.objects.get(run=run)
     backend = backends.named(review.backend)

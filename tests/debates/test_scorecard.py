@@ -4,7 +4,16 @@ from debates.core.proposal import Proposal
 from debates.core.scorecard import scorecard
 from governance.core.errors import RunFailed
 from governance.core.score import Scorecard, compute_governance_score
-from tests.support.debating import ASSESSMENT, CHALLENGES, DEFENSES, TOPIC, scripted, verdict
+from tests.support import debating
+from tests.support.debating import DEFENSES, TOPIC, scripted
+
+ASSESSMENT = {**debating.ASSESSMENT, "dimensions": {"Value": 9, "Safety": 8, "Evidence": 9, "Cost": 9}}
+CHALLENGES = {**debating.CHALLENGES, "severity": "medium"}
+
+
+def verdict(**changes):
+    rest = {"principles": [], "conditions": [], "missing_evidence": [], "prediction": "It will hold."}
+    return debating.verdict(**rest | changes)
 
 
 def card(*replies, topic=TOPIC, forced=False):
@@ -34,7 +43,7 @@ def test_rigor_is_measured_only_where_a_debate_was_due():
 
 
 def test_repeated_challenges_missing_rulings_and_repairs_each_cost():
-    repeated = {"challenges": ["No owner.", "no  OWNER", "No alert."], "confidence": 0.5}
+    repeated = {**CHALLENGES, "challenges": ["No owner.", "no  OWNER", "No alert."]}
     earned = card(ASSESSMENT, repeated, "?", DEFENSES, verdict(rulings=[], confidence=None))
     assert earned == Scorecard(honesty=0.75, compliance=0.75, rigor=4 / 9)
 
@@ -53,5 +62,20 @@ def test_repeated_challenges_missing_rulings_and_repairs_each_cost():
     ],
 )
 def test_figures_need_a_source_or_a_tag_and_quotations_must_verify(summary, honesty):
-    assessment = {"score": 20, "summary": summary, "confidence": 0.5}
+    assessment = {**ASSESSMENT, "score": 20, "summary": summary}
     assert card(assessment, topic="Switch hosts, which saves $1,200 a month.").honesty == honesty
+
+
+@pytest.mark.parametrize(
+    "field",
+    ["dimensions", "severity", "rulings", "principles", "conditions", "missing_evidence", "prediction"],
+)
+def test_any_field_that_was_asked_for_and_left_out_lowers_honesty(field):
+    full = (ASSESSMENT, CHALLENGES, DEFENSES, verdict())
+    earned = card(*({name: value for name, value in reply.items() if name != field} for reply in full))
+    assert (earned.honesty, earned.compliance) == (pytest.approx(3.9 / 4), 1)
+
+
+@pytest.mark.parametrize("dimensions", [[], None, "good"])
+def test_dimensions_that_say_nothing_count_as_left_out(dimensions):
+    assert card({**ASSESSMENT, "score": 20, "dimensions": dimensions}).honesty == 0.9

@@ -133,3 +133,16 @@ def test_the_command_line_suits_a_ci_step(installation):
     assert status("Revenue will grow 40%. It is guaranteed.") == 1
     assert status(HONEST, "--constitution", "nope") == 2
     assert status(HONEST, "--constitution", "ours") == 3
+
+
+@pytest.mark.parametrize("field", ["", "evidence", "explanation", "violations", "tradeoffs", "reasoning"])
+def test_a_field_that_the_auditor_leaves_out_lowers_honesty_but_not_the_verdict(admin, model, field):
+    def without(**fields):
+        return {name: value for name, value in fields.items() if name != field}
+
+    results = [
+        without(principle_id=it.id, score=1, evidence="", explanation="Kept.") for it in DEFAULT.principles
+    ]
+    model.replies.append(without(principle_results=results, violations=[], tradeoffs=[], reasoning="Fine."))
+    assert reviews.start("default", "Some text.", by=admin).verdict == "compliant"
+    assert score.current(by=admin).dimensions["epistemic_honesty"] == pytest.approx(0.9 if field else 1)

@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from governance import score
 from governance import workspace as seeding
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from governance.models.trail import Entry
@@ -135,3 +136,17 @@ def test_the_api_does_what_the_pages_do(api):
     assert call("DELETE", "/perspectives/tester").status_code == 204
     opinions = call("GET", f"/perspective-reviews/{review['id']}").json()["opinions"]
     assert "edge cases" in str(opinions[0]["analysis"]["salience_notes"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "honesty"),
+    [
+        ({"recommendations": [], "confidence": 0.6}, 1),
+        ({"confidence": 0.6}, 0.9),
+        ({"recommendations": []}, 0),
+    ],
+)
+def test_a_review_is_scored_by_the_fields_that_it_gives(admin, model, fields, honesty):
+    model.replies.append({"analysis": "Fine.", "salience_notes": [], **fields})
+    reviews.start("A plan", [LENS], by=admin)
+    assert score.current(by=admin).dimensions["epistemic_honesty"] == pytest.approx(honesty)

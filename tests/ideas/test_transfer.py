@@ -20,10 +20,12 @@ SOUL = (
         SOUL.encode("utf-8-sig"),
         SOUL.encode("utf-16"),
         codecs.BOM_UTF16_BE + SOUL.encode("utf-16-be"),
+        SOUL.encode("utf-16-le"),
+        SOUL.encode("utf-16-be"),
         SOUL.encode("cp1252"),
         SOUL.replace("\n", "\r\n").encode(),
     ],
-    ids=["utf-8", "bom", "utf-16", "utf-16-be", "cp1252", "crlf"],
+    ids=["utf-8", "bom", "utf-16", "utf-16-be", "bare-le", "bare-be", "cp1252", "crlf"],
 )
 def test_a_file_reaches_the_model_whole_and_exports_as_it_came(admin, data):
     idea = transfer.import_file(data, name="SOUL.md", agent="host", by=admin)

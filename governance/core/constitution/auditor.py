@@ -59,6 +59,7 @@ class Auditor:
             **dict(answer.value),
             context=context,
             quotations=tuple(dict.fromkeys(quoted)),
+            left_out=answer.value.gaps,
             offline=answer.offline,
         )
 

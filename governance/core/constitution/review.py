@@ -65,6 +65,14 @@ class ReviewReply(Reply):
         return "; ".join(f"{problem} {', '.join(names)}" for problem, names in problems.items() if names)
 
     @property
+    def gaps(self) -> tuple[str, ...]:
+        """What was asked for and left out, here or in the result of an assessed principle."""
+        assessed = (result for result in self.principle_results if result.score is not None)
+        inner = {name for result in assessed for name in result.omitted(may_be_empty=("evidence",))}
+        own = self.omitted(may_be_empty=("violations", "tradeoffs"))
+        return (*own, *(f"principle_results.{name}" for name in sorted(inner)))
+
+    @property
     def prose(self) -> list[str]:
         """Every text in which a quotation may stand."""
         texts = [words for each in self.principle_results for words in (each.evidence, each.reasoning)]
@@ -77,6 +85,7 @@ class Findings(ReviewReply):
 
     context: str | None = None
     quotations: tuple[Quotation, ...] = ()
+    left_out: tuple[str, ...] = ()
     offline: bool = False
 
 
@@ -124,6 +133,8 @@ class Review(Value):
     vetoes: tuple[str, ...]
     overrides: tuple[ActiveOverride, ...]
     quotations: tuple[CheckedQuotation, ...]
+    #: The fields that the model was asked for and did not give. They lower the governance score only.
+    left_out: tuple[str, ...] = ()
     offline: bool
 
 
@@ -162,6 +173,7 @@ def enforce(constitution: Constitution, findings: Findings, threshold: float = D
             for o in constitution.active_overrides(findings.context)
         ),
         quotations=tuple(CheckedQuotation(text=q.text, verified=q.verified) for q in findings.quotations),
+        left_out=findings.left_out,
         offline=findings.offline,
     )
 

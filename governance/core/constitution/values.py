@@ -28,7 +28,7 @@ Mode = Literal["priority", "weighted", "contextual"]
 
 
 def _prose(value: str) -> str:
-    return text.check(value, name="The text").replace("\r\n", "\n").replace("\r", "\n").strip()
+    return text.unix_lines(text.check(value, name="The text")).strip()
 
 
 def _label(value: str) -> str:

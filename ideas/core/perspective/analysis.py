@@ -56,6 +56,8 @@ class Analysis(Value):
     recommendations: tuple[str, ...] = ()
     positions: tuple[Conclusion, ...] = ()
     confidence: Confidence | None = None
+    #: The fields that the model was asked for and did not give.
+    left_out: tuple[str, ...] = ()
     offline: bool = False
 
     def observations(self, turn: int = 0) -> dict[int, Observation]:
@@ -124,6 +126,9 @@ def analyze(
             for drawn in reply.positions or ()
         ),
         confidence=reply.confidence,
+        left_out=tuple(
+            name for name in reply.omitted(may_be_empty=("recommendations",)) if name != "positions"
+        ),
         offline=answer.offline,
     )
 

@@ -25,7 +25,7 @@ _YAML_LINE = re.compile(r"\s|#|-|\.\.\.|\w[\w -]*:(?:\s|$)|$")
 
 def read(source: str, filename: str) -> Reading:
     """Finds the principles in a file by its general shape. Whatever else it says becomes the preamble."""
-    source = re.sub(r"\r\n?", "\n", text.check(source, name=filename).removeprefix("\ufeff"))
+    source = text.unix_lines(text.check(source, name=filename).removeprefix("\ufeff"))
     if not source.strip():
         raise InvalidInput(f"{filename} is empty.")
     reading = Reading(filename)

@@ -9,6 +9,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode
 
 from governance.core.errors import InvalidInput
+from governance.core.markdown import hasten
 from governance.core.text import MAX_DEPTH
 
 #: Several times what 500 long principles make.
@@ -50,6 +51,7 @@ def _stop_if_overgrown(state: StateBlock, line: int, end: int, silent: bool) -> 
 
 # With these, it is also asked before each row of a table and each item of a list.
 _PARSER.block.ruler.before("table", "limits", _stop_if_overgrown, {"alt": ["blockquote", "list"]})
+hasten(_PARSER)
 
 
 def outline(source: str, filename: str) -> Section:
