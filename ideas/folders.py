@@ -1,10 +1,7 @@
 """A whole agent as a folder of markdown, which suits git. `AGENT.md` lists the other files."""
 
-import io
-import zipfile
-from collections.abc import Mapping
+import re
 from datetime import datetime
-from pathlib import PurePosixPath
 
 from pydantic import ValidationError
 
@@ -16,13 +13,12 @@ from governance.core.roles import Ability, Actor
 from governance.core.values import Value, explain
 from governance.models.constitutions import StoredConstitution
 from ideas import agents, ideas, reach, rights, transfer
+from ideas.core.folder import MAX_FILES, Folder, is_document
 from ideas.models.agents import Agent
 from ideas.models.ideas import Idea, Kind, Mode, Scope
 
 MANIFEST = "AGENT.md"
 CONSTITUTION = "CONSTITUTION.md"
-MAX_FILES = 200
-Folder = Mapping[str, bytes]
 
 
 class _Listed(Value):
@@ -68,45 +64,42 @@ def export(agent: Agent, *, by: Actor) -> dict[str, bytes]:
     return {MANIFEST: f"---\n{front}---\n\n# {agent.name}\n".encode(), **folder}
 
 
-def import_folder(folder: Folder, *, slug: str = "", by: Actor) -> Agent:
-    """Creates or updates an agent, all or nothing. Without `AGENT.md`, each file's name tells its kind."""
+def import_folder(folder: Folder, *, slug: str = "", fallback_slug: str = "", by: Actor) -> Agent:
+    """Creates or updates an agent, all or nothing. Its slug is `slug`, else the manifest's, else the fallback."""
     rights.require_edit("", by=by)
-    folder = {path: data for path, data in folder.items() if _wanted(path)}
+    folder = {path: data for path, data in folder.items() if is_document(path)}
     if not 0 < len(folder) <= MAX_FILES:
         raise InvalidInput(f"An agent's folder holds from 1 to {MAX_FILES} markdown files.", field="files")
+    manifest = _manifest(folder[MANIFEST]) if MANIFEST in folder else None
+    slug = slug or (manifest.slug if manifest else fallback_slug)
+    if not slug:
+        raise InvalidInput(f"No {MANIFEST} names the agent, so say what it is called.", field="slug")
     with db.write():
-        if MANIFEST in folder:
-            return _import_listed(folder, _manifest(folder[MANIFEST]), slug, by)
-        if not slug:
-            raise InvalidInput(f"There is no {MANIFEST} here, so say what the agent is called.", field="slug")
-        for path in sorted(folder, key=lambda path: (transfer.kind_of(path, None) != Kind.PERSONALITY, path)):
-            transfer.import_file(folder[path], name=path, agent=slug, by=by)
+        if manifest:
+            _import_listed(folder, manifest, slug, by)
+            placed = {MANIFEST, manifest.constitution and CONSTITUTION, *(it.file for it in manifest.ideas)}
+        else:
+            placed = {path for path in folder if "/" not in path}
+            _import_named({path: folder[path] for path in placed}, slug, by)
+        # Nobody has said that the rest is identity, so it is found by search and enters no prompt.
+        for path in sorted(folder.keys() - placed):
+            kind = Kind.SKILL if re.search(r"(?i)\bskills?\b", path) else Kind.NOTE
+            transfer.import_file(folder[path], name=path, agent=slug, kind=kind, by=by)
         return agents.get(slug)
 
 
-def zipped(folder: Folder, *, under: str) -> bytes:
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        for path, data in folder.items():
-            writer.writestr(f"{under}/{path}", data)
-    return archive.getvalue()
+def _import_named(folder: Folder, slug: str, by: Actor) -> None:
+    """Each file's name tells its kind. A second personality is an instruction, or it would replace the first."""
+    personalities = sorted(
+        (path for path in folder if transfer.kind_of(path, None) == Kind.PERSONALITY),
+        key=lambda path: (path.upper() != "SOUL.MD", path),
+    )
+    for path in (*personalities, *sorted(folder.keys() - personalities)):
+        kind = Kind.INSTRUCTION if path in personalities[1:] else ""
+        transfer.import_file(folder[path], name=path, agent=slug, kind=kind, by=by)
 
 
-def unzipped(archive: bytes, *, name: str) -> dict[str, bytes]:
-    """The markdown files in a zip file, without the folder that they all share."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(archive)) as reader:
-            paths = [path for path in reader.namelist() if _wanted(path)][: MAX_FILES + 1]
-            files = {path: reader.open(path).read(text.MEGABYTE + 1) for path in paths}
-    except (zipfile.BadZipFile, RuntimeError, NotImplementedError, EOFError, ValueError) as error:
-        raise InvalidInput(f"{name} cannot be read as a zip file: {error}", field="files") from None
-    tops = {path.partition("/")[0] for path in files}
-    shared = f"{tops.pop()}/" if len(tops) == 1 else ""
-    return {path.removeprefix(shared): data for path, data in files.items()}
-
-
-def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) -> Agent:
-    slug = slug or manifest.slug
+def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) -> None:
     agent = Agent.objects.filter(slug=slug).first() or agents.create(
         manifest.name, slug=slug, blueprint=manifest.blueprint, role=manifest.role, bare=True, by=by
     )
@@ -139,11 +132,13 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
         else:
             idea = ideas.create(content=text.decode(data, name=item.file), agent=agent, **facts, by=by)
         transfer.adopt(idea, data, name=item.file, by=by)
-    return agent
 
 
-def _manifest(data: bytes) -> _Manifest:
+def _manifest(data: bytes) -> _Manifest | None:
+    """None for a file of plain instructions, which other tools keep under the same name."""
     lines = text.unix_lines(text.decode(data, name=MANIFEST)).split("\n")
+    if not any(line.startswith(("slug:", "ideas:")) for line in lines):
+        return None
     rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
     if len(rules) < 2 or any(line.strip() for line in lines[: rules[0]]):
         raise InvalidInput(f"{MANIFEST} must start with front matter between two --- lines.", field="files")
@@ -158,11 +153,6 @@ def _own(agent: Agent) -> list[Idea]:
         scope=Scope.SYSTEM
     )
     return list(own.prefetch_related("tag_set").order_by("created_at", "id"))
-
-
-def _wanted(path: str) -> bool:
-    hidden = any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(path).parts)
-    return path.lower().endswith((".md", ".markdown")) and not hidden
 
 
 def _free_path(name: str, *, taken: list[str]) -> str:

@@ -279,9 +279,10 @@ def _check(reply: Speech, count: int) -> None:
 
 def _grounded(reply: Speech, count: int, system_prompt: str) -> dict[str, Any]:
     """The reply's fields, less rulings that fit no challenges and principles that the judge was not given."""
-    fields = reply.model_dump()
+    fields = reply.model_dump(exclude_unset=True)
     if isinstance(reply, Verdict):
         fields["rulings"] = reply.rulings if len(reply.rulings) == count else ()
+    if isinstance(reply, Verdict) and reply.principles:
         fields["principles"] = [
             cited
             for cited in dict.fromkeys(reply.principles)

@@ -15,7 +15,7 @@ from governance.core.errors import InvalidInput
 MAX_TABLE = 100 * text.MEGABYTE
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
-_FENCED = re.compile(r"\A(\s*)```[^\r\n]*(.*?)```\s*\Z", re.DOTALL)
+_FENCED = re.compile(r"\A(\s*+)```[^\r\n]*+(.*?)```\s*+\Z", re.DOTALL)
 _UNIT = re.compile(r"\(.*?\)|\[.*?\]")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 

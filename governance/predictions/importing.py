@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from django.db import connections
 from django.utils import timezone
 
 from governance import db, trail
@@ -14,11 +15,19 @@ from governance.core.events import Event, digest
 from governance.core.forecasts import Forecast
 from governance.core.roles import Ability, Actor
 from governance.models.predictions import Prediction
+from governance.models.trail import Entry
 from governance.predictions import standings
-from governance.predictions.ledger import checked_slug, start_of
+from governance.predictions.ledger import PredictionCorrected, PredictionSettled, checked_slug, start_of
 
 # A spreadsheet saves what it shows, which may be a probability rounded to a whole percent.
 _SAME_CONFIDENCE = 0.005 + 1e-9
+# `bulk_create` would encode every value while it holds the write lock.
+_FIELDS = [field for field in Prediction._meta.fields if field.name != "settled_seq"]
+_UPSERT = (
+    f"INSERT INTO governance_prediction ({', '.join(f'{field.column}' for field in _FIELDS)}, settled_seq) "
+    f"VALUES ({'%s, ' * len(_FIELDS)}%s) ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome, "
+    "settled_by = excluded.settled_by, settled_at = excluded.settled_at, settled_seq = excluded.settled_seq"
+)
 
 
 @dataclass(frozen=True)
@@ -53,11 +62,27 @@ class PredictionsImported(Event):
         return f"Imported predictions: {self.added:,} added, {self.settled:,} settled"
 
 
+_CHANGES = [event.kind for event in (PredictionsImported, PredictionSettled, PredictionCorrected)]
+
+
 def import_file(data: bytes, *, name: str, agent: str, by: Actor) -> Imported:
     by.require(Ability.SETTLE)
     agent = checked_slug(agent)
     rows = forecasts.read(data, name=name)
+    # Matching and encoding take most of the time, so they are done before other writers have to wait.
+    plan = _Plan(rows, agent, by)
     with db.write():
+        if plan.basis != _latest_change(agent):
+            plan = _Plan(rows, agent, by)
+        plan.carry_out()
+    return plan.result
+
+
+class _Plan:
+    """What a file would add and settle, as long as the agent's predictions stay as they are."""
+
+    def __init__(self, rows: Sequence[Forecast], agent: str, by: Actor) -> None:
+        self.agent, self.by, self.basis = agent, by, _latest_change(agent)
         added, settled, differing = [], [], []
         for row, known in zip(rows, _recorded(rows, agent), strict=True):
             if known is None:
@@ -66,23 +91,43 @@ def import_file(data: bytes, *, name: str, agent: str, by: Actor) -> Imported:
                 settled.append(_with_outcome(known, row, by))
             elif row.outcome and row.outcome != known.outcome:
                 differing.append(row.line)
-        if changed := added + settled:
-            listing = "\n".join(json.dumps([it.id, it.claim, it.confidence, it.outcome]) for it in changed)
-            event = PredictionsImported(
-                agent=agent, added=len(added), settled=len(settled), texts={"rows": listing}
-            )
-            seq = trail.record(event, by=by)
-            for prediction in changed:
-                prediction.settled_seq = seq if prediction.outcome else None
-            Prediction.objects.bulk_create(
-                changed,
-                batch_size=1000,
-                update_conflicts=True,
-                unique_fields=["id"],
-                update_fields=["outcome", "settled_by", "settled_at", "settled_seq"],
-            )
-            standings.recompute(changed)
-    return Imported(len(added), len(settled), len(rows) - len(changed) - len(differing), differing)
+        # In the order of the primary key, the database has the fewest pages to rewrite.
+        self.changed = sorted(added + settled, key=lambda it: it.id)
+        self.result = Imported(
+            len(added), len(settled), len(rows) - len(self.changed) - len(differing), differing
+        )
+        self.listing = "\n".join(
+            json.dumps([it.id, it.claim, it.confidence, it.outcome]) for it in added + settled
+        )
+        database = connections["default"]
+        self.values = [
+            [field.get_db_prep_save(getattr(it, field.attname), database) for field in _FIELDS]
+            for it in self.changed
+        ]
+
+    def carry_out(self) -> None:
+        if not self.changed:
+            return
+        event = PredictionsImported(
+            agent=self.agent,
+            added=self.result.added,
+            settled=self.result.settled,
+            texts={"rows": self.listing},
+        )
+        seq = trail.record(event, by=self.by)
+        rows = [
+            (*values, seq if it.outcome else None)
+            for it, values in zip(self.changed, self.values, strict=True)
+        ]
+        with connections["default"].cursor() as cursor:
+            cursor.executemany(_UPSERT, rows)
+        standings.recompute(self.changed[:1])
+
+
+def _latest_change(agent: str) -> int | None:
+    """The last event that could alter what an import of this agent's finds."""
+    events = Entry.objects.filter(kind__in=_CHANGES, agent=agent)
+    return events.order_by("-seq").values_list("seq", flat=True).first()
 
 
 def _recorded(rows: Sequence[Forecast], agent: str) -> list[Prediction | None]:

@@ -95,7 +95,7 @@ def _rebuild(kind: str, name: str) -> None:
     settled = (
         Prediction.objects.filter(who).exclude(outcome="").order_by("settled_at", "settled_seq", "position")
     )
-    facts = settled.only("settled_at", "outcome", "confidence", "offline").iterator()
+    facts = settled.values_list("settled_at", "outcome", "confidence", "offline", named=True).iterator()
     earned, rows = STARTING_CREDIBILITY, []
     for day, group in groupby(facts, lambda it: it.settled_at and it.settled_at.date()):
         rows.append(Standing(kind=kind, name=name, day=day, credibility=earned))
@@ -105,7 +105,8 @@ def _rebuild(kind: str, name: str) -> None:
     Standing.objects.bulk_create(rows)
 
 
-def _count(standing: Standing, settled: Sequence[Prediction]) -> None:
+def _count(standing: Standing, settled: Sequence[Any]) -> None:
+    """`settled` holds predictions, or rows of their outcome, confidence and `offline`."""
     for prediction in settled:
         standing.credibility = earn(standing.credibility, prediction.outcome)
     every = Calibration.of((it.confidence, it.outcome) for it in settled)

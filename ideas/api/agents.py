@@ -9,6 +9,7 @@ from governance import paging
 from governance.api.base import Body, Caller, Paged
 from governance.core.roles import Ability
 from ideas import agents, folders, identity
+from ideas.core.folder import zipped
 from ideas.reports import AgentReport, PromptReport
 from ideas.views.files import download, folder_of
 
@@ -74,6 +75,4 @@ def get_prompt(request: Caller, slug: str) -> PromptReport:
 @router.get("/agents/{slug}/export")
 def export_agent(request: Caller, slug: str) -> HttpResponse:
     """A zip file of its folder."""
-    return download(
-        folders.zipped(folders.export(agents.get(slug), by=request.auth), under=slug), f"{slug}.zip"
-    )
+    return download(zipped(folders.export(agents.get(slug), by=request.auth), under=slug), f"{slug}.zip")

@@ -10,6 +10,7 @@ from governance.cli import terminal
 from governance.core.errors import InvalidInput
 from ideas import agents, folders, identity
 from ideas.core.blueprints import BLUEPRINTS
+from ideas.core.folder import MAX_ARCHIVE, read, unzipped
 from ideas.models.agents import Agent
 from ideas.reports import AgentReport, PromptReport
 
@@ -101,12 +102,16 @@ def import_folder(
     slug: Annotated[str, typer.Option(help="Another slug than that in AGENT.md, or the folder's name.")] = "",
     json: terminal.Json = False,
 ) -> None:
-    """Create or update an agent from a folder of markdown."""
-    if not folder.is_dir():
-        raise InvalidInput(f"{folder} is not a folder. For one file, use `workbench idea import`.")
-    files = dict(terminal.read_bytes(str(path)) for path in sorted(folder.glob("*.md")))
-    slug = slug or ("" if folders.MANIFEST in files else slugify(folder.resolve().name))
-    _report(folders.import_folder(files, slug=slug, by=terminal.admin()), "Imported", json)
+    """Create or update an agent from a folder of markdown, or from a zip file of one."""
+    if folder.is_dir():
+        files, called = read(folder), folder.resolve().name
+    elif folder.suffix.lower() == ".zip":
+        name, archive = terminal.read_bytes(str(folder), limit=MAX_ARCHIVE)
+        files, called = unzipped(archive, name=name), folder.stem
+    else:
+        raise InvalidInput(f"{folder} is no folder or zip file. For one file, use `workbench idea import`.")
+    imported = folders.import_folder(files, slug=slug, fallback_slug=slugify(called), by=terminal.admin())
+    _report(imported, "Imported", json)
 
 
 def _report(done: Agent, verb: str, json: bool) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import NamedTuple
 
 from markdown_it.token import Token
@@ -72,11 +71,6 @@ def split(text: str) -> list[Block]:
 
 def join(blocks: Iterable[Block]) -> str:
     return "".join(block.source + block.gap for block in blocks)
-
-
-def offsets(blocks: Iterable[Block]) -> list[int]:
-    """Where each block starts in the text, and then the text's length."""
-    return list(accumulate((len(block.source) + len(block.gap) for block in blocks), initial=0))
 
 
 def _front_matter(lines: list[str]) -> int:

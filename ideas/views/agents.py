@@ -19,6 +19,7 @@ from governance.models.trail import Entry
 from governance.views.base import Visit, errors_on, go_to, status_of
 from ideas import agents, folders, ideas, identity, reach
 from ideas.core.blueprints import BLUEPRINTS
+from ideas.core.folder import zipped
 from ideas.models.agents import Agent
 from ideas.models.ideas import Kind, Scope
 from ideas.views.files import download, folder_of
@@ -147,9 +148,7 @@ def archive(request: Visit, slug: str) -> HttpResponse:
 
 
 def export(request: Visit, slug: str) -> HttpResponse:
-    return download(
-        folders.zipped(folders.export(agents.get(slug), by=request.actor), under=slug), f"{slug}.zip"
-    )
+    return download(zipped(folders.export(agents.get(slug), by=request.actor), under=slug), f"{slug}.zip")
 
 
 def _header(agent: Agent) -> dict[str, Any]:

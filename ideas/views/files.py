@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 
 from governance.core.text import MEGABYTE
 from governance.views.base import upload
-from ideas import folders
+from ideas.core.folder import MAX_ARCHIVE, unzipped
 
 
 def download(data: bytes, name: str) -> HttpResponse:
@@ -22,6 +22,6 @@ def folder_of(files: Iterable[UploadedFile]) -> dict[str, bytes]:
     folder: dict[str, bytes] = {}
     for file in files:
         zipped = (file.name or "").lower().endswith(".zip")
-        name, data = upload(file, limit=50 * MEGABYTE if zipped else MEGABYTE)
-        folder |= folders.unzipped(data, name=name) if zipped else {name: data}
+        name, data = upload(file, limit=MAX_ARCHIVE if zipped else MEGABYTE)
+        folder |= unzipped(data, name=name) if zipped else {name: data}
     return folder

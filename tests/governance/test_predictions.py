@@ -3,7 +3,7 @@ import random
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from governance import predictions, runs, trail
+from governance import db, predictions, runs, trail
 from governance.core.calibration import Retrospective
 from governance.core.errors import Conflict, InvalidInput
 from governance.models.predictions import Prediction
@@ -156,3 +156,16 @@ def test_outcomes_are_imported_by_api_by_those_who_may_settle(api):
     assert send("editor").status_code == 403
     assert send("approver").json()["added"] == 3
     assert len(api("viewer").call("GET", "/predictions", {"state": "settled"}).json()["items"]) == 3
+
+
+def test_an_import_that_another_overtakes_adds_nothing_twice(admin, monkeypatch):
+    table, write = "claim,probability,outcome\nRain,0.7,1\n", db.write
+
+    def overtaken():
+        monkeypatch.setattr(db, "write", write)
+        assert imported(table, admin) == (1, 0, 0, [])
+        return write()
+
+    monkeypatch.setattr(db, "write", overtaken)
+    assert imported(table, admin) == (0, 0, 1, [])
+    assert Prediction.objects.count() == 1

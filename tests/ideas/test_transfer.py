@@ -1,4 +1,6 @@
 import codecs
+import io
+import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -6,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from governance.core.errors import InvalidInput
 from governance.models.trail import Entry
 from ideas import agents, folders, ideas, identity, transfer
+from ideas.core.folder import read, unzipped, zipped
 from ideas.models.agents import Agent
 
 SOUL = (
@@ -67,7 +70,7 @@ def test_a_folder_makes_the_same_agent_and_importing_it_twice_adds_nothing(admin
         name="Twin", content="One", kind="instruction", tags=["x"], agent=host, protected=True, by=admin
     )
     ideas.create(name="Twin", content="Two", kind="skill", agent=host, by=admin)
-    folder = folders.unzipped(folders.zipped(folders.export(host, by=admin), under="host"), name="host.zip")
+    folder = unzipped(zipped(folders.export(host, by=admin), under="host"), name="host.zip")
     assert sorted(folder) == ["AGENT.md", "CONSTITUTION.md", "SOUL.md", "twin-2.md", "twin.md"]
     copy = folders.import_folder(folder, slug="copy", by=admin)
     assert identity.preview(copy, by=admin).text == identity.preview(host, by=admin).text
@@ -95,3 +98,50 @@ def test_the_commands_import_and_export_bytes(installation, tmp_path):
     installation.run("agent", "export", "host", "out", check=True)
     installation.run("agent", "import", "out", "--slug", "copy", check=True)
     assert SOUL in installation.run("agent", "prompt", "copy").stdout
+    (tmp_path / "packed.zip").write_bytes(zipped({"SOUL.md": data}, under="any"))
+    assert installation.json("agent", "import", "packed.zip")["slug"] == "packed"
+
+
+def injected(slug):
+    return [layer.text for layer in identity.layers(agents.get(slug)) if layer.idea]
+
+
+def searchable(slug, admin):
+    found = ideas.listed(agent=agents.get(slug), injection_mode="on_demand", by=admin)
+    return {idea.name: idea.kind for idea in found}
+
+
+def test_every_document_of_a_workspace_is_kept_and_only_its_top_level_enters_the_prompt(admin, tmp_path):
+    paths = [
+        "SOUL.md",
+        "PERSONA.MD",
+        "AGENT.md",
+        "skills/deploy/SKILL.md",
+        "memory/monday.markdown",
+        "old/SOUL.md",
+    ]
+    for path in [*paths, ".git/notes.md", "node_modules/x/README.md", "run.py"]:
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(path)
+    folders.import_folder(read(tmp_path), fallback_slug="host", by=admin)
+    assert injected("host") == paths[:3]
+    assert searchable("host", admin) == dict(zip(paths[3:], ["skill", "note", "note"], strict=True))
+    events = Entry.objects.count()
+    folders.import_folder(read(tmp_path), slug="host", by=admin)
+    assert Entry.objects.count() == events
+
+
+def test_a_file_that_the_manifest_does_not_list_is_kept_out_of_the_prompt(admin):
+    folder = folders.export(agents.get("critic"), by=admin) | {"rules.md": b"Added by hand."}
+    folders.import_folder(folder, slug="copy", by=admin)
+    assert (injected("copy"), searchable("copy", admin)) == (injected("critic"), {"rules.md": "note"})
+
+
+@pytest.mark.parametrize("layout", ["{}", "./{}", "host/{}", "Downloads/host/{}", "host\\{}"])
+def test_a_zip_file_reads_the_same_however_it_was_packed(layout):
+    archive, folder = io.BytesIO(), {"SOUL.md": b"a", "SOUL-2.md": b"b", "skills/x.md": b"c"}
+    with zipfile.ZipFile(archive, "w") as writer:
+        writer.writestr("__MACOSX/._SOUL.md", b"\x00")
+        for path, data in folder.items():
+            writer.writestr(layout.format(path), data)
+    assert unzipped(archive.getvalue(), name="host.zip") == folder
