@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
+from django.db.models import Q
+from django.db.models.functions import Length
+
 from governance import prepared
 from governance.core.events import digest
 from governance.models.trail import Text
@@ -9,6 +12,7 @@ from governance.models.trail import Text
 #: Each blanks whatever copies of a run's words its own tables hold.
 erasers: list[Callable[[str], None]] = []
 
+_SHORT = 16_384
 _STORE = (
     "INSERT INTO governance_text (hash, content) VALUES (%s, %s) "
     "ON CONFLICT (hash) DO UPDATE SET content = excluded.content WHERE governance_text.content IS NULL"
@@ -36,6 +40,13 @@ def load_all(keys: Iterable[str]) -> dict[str, str]:
     else:
         found = Text.objects.filter(hash__in=keys).values_list("hash", "content")
     return {key: content for key, content in found if content is not None}
+
+
+def loader(keys: Iterable[str]) -> Callable[[str], str | None]:
+    """A `load` that has fetched the short ones of `keys` together. The long ones would fill the memory."""
+    sized = Text.objects.filter(hash__in=list(keys)).alias(size=Length("content"))
+    short = dict(sized.filter(Q(content=None) | Q(size__lte=_SHORT)).values_list("hash", "content"))
+    return lambda key: short[key] if key in short else load(key)
 
 
 def eraser(erase: Callable[[str], None]) -> Callable[[str], None]:
