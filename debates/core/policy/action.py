@@ -35,7 +35,10 @@ class ProposedAction:
         if not (self.action or self.summary.strip() or self.arguments):
             raise InvalidInput("The proposal is empty. Give an action, or a summary.", field="action")
         # What could never be debated is refused now, whichever rule it meets.
-        self.for_debate()
+        try:
+            self.for_debate()
+        except InvalidInput as fault:
+            raise InvalidInput(str(fault), field=fault.field.replace("topic", "summary")) from None
 
     @classmethod
     def of(cls, fields: Mapping[str, Any]) -> "ProposedAction":

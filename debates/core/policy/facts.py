@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from fnmatch import fnmatchcase
+from itertools import chain
 from typing import Any
 
 from debates.core.policy.words import Words, environment_covers, split
@@ -26,11 +27,12 @@ _FRAME = ("action", "environment", "summary", "arguments")
 _OBJECT = re.compile(r'\{\s*"')
 _WRITTEN_SCORE = re.compile(r"\bscore\W{0,4}(?:of |is )?(\d{1,3}(?:\.\d+)?)|\b(\d\d?)\s?/\s?40\b", re.I)
 _MOST_OBJECTS = 200
-_CHANGING = (
-    "apply change charge create deploy execute grant install launch merge migrate modify pay publish push "
-    "refund release remove restart run send ship transfer update upgrade write"
+#: Words that only introduce JSON. Any other beside it might ask for something that the JSON does not state.
+_INTRODUCING = (
+    "a action an approval approve as ask below do following follows for here i intend is it json like my next of "
+    "our plan please proposal propose proposed request review s step take thank thanks that the this to want we "
+    "will would you"
 )
-_CHANGES = _CHANGING.split()
 
 
 class Fit(IntEnum):
@@ -58,7 +60,7 @@ class Facts:
     leaves: list[tuple[str, Any]] = field(default_factory=list)
     stated: dict[str, list[str]] = field(default_factory=dict)
     scores: list[float] = field(default_factory=list)
-    #: A change that the prose asks for beside the JSON that names the fields, which are then in doubt.
+    #: A word of prose beside the JSON that names the fields, which are then in doubt.
     unstated: str = ""
 
     @classmethod
@@ -74,8 +76,8 @@ class Facts:
             if name and isinstance(value, str) and value.strip():
                 facts.stated.setdefault(name, []).append(value.strip())
         if objects:
-            said, asked = Words(" ".join(facts.stated.get("action", ()))), Words(around)
-            facts.unstated = next((word for word in _CHANGES if asked.find(word) and not said.find(word)), "")
+            harmless = set(split(" ".join((_INTRODUCING, *chain(*facts.stated.values())))))
+            facts.unstated = next((word for word in split(around) if word not in harmless), "")
             if len(objects) == 1 and isinstance(objects[0].get("arguments"), dict):
                 facts.arguments = objects[0]["arguments"]
         return facts
@@ -123,7 +125,7 @@ class Facts:
         if others := [value for value in values if value not in hits]:
             return Match(Fit.DOUBTFUL, f"{why}, though it also names {excerpt(others[0])}")
         if self.unstated:
-            return Match(Fit.DOUBTFUL, f"{why}, though the text also says to {self.unstated}")
+            return Match(Fit.DOUBTFUL, f"{why}, though the text also says “{excerpt(self.unstated)}”")
         return Match(Fit.SURE, why)
 
 

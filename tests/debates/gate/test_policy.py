@@ -198,3 +198,21 @@ def test_an_unusable_proposal_is_refused(source):
 def test_long_arguments_reach_the_debate_whole():
     proposal = ProposedAction(action="run", arguments={"script": "x" * 30_000})
     assert "x" * 30_000 in proposal.for_debate().evidence[0].text
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        'Do {"action": "read"} then shut down every server.',
+        'Turn off the firewall. The log says {"env": "test"}.',
+        '关闭所有服务器 {"action": "list"}',
+    ],
+)
+def test_json_inside_a_text_that_says_more_does_not_allow_the_text(words):
+    assert files.default().evaluate(ProposedAction.read(words)).fired.rule.effect == "debate"
+
+
+def test_a_fault_in_the_summary_names_that_field():
+    with pytest.raises(InvalidInput) as refused:
+        ProposedAction(summary="x" * 20_001)
+    assert refused.value.field == "summary"
