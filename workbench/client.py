@@ -33,10 +33,11 @@ class Decision(BaseModel):
     debate: str | None
     url: str
     redeemed_at: str | None
+    _redeemed_now: bool = False
 
     def __bool__(self) -> bool:
-        """So that `if client.gate(...):` cannot be true of a denial, or of an approval left unredeemed."""
-        return self.outcome == "allow" and self.redeemed_at is not None
+        """True only from the call that redeemed it: not of a denial, nor of an approval unused or used before."""
+        return self._redeemed_now
 
 
 class Client:
@@ -76,9 +77,7 @@ class Client:
         while decision.reviewing if end is None else decision.outcome == "pending" and time.monotonic() < end:
             seconds = _LONG_POLL if end is None else min(_LONG_POLL, max(0, end - time.monotonic()))
             decision = self.decision(decision.id, wait=seconds, for_person=end is not None)
-        return (
-            self._post_decision(decision.id, "redeem", proposal) if decision.outcome == "allow" else decision
-        )
+        return self._redeem(decision.id, proposal) if decision.outcome == "allow" else decision
 
     def propose(self, action: str = "", *, idempotency_key: str = "", **proposal: Any) -> Decision:
         """Answers at once. Takes `environment`, `summary`, `arguments`, `evidence` and `policy`."""
@@ -93,7 +92,7 @@ class Client:
 
     def redeem(self, id: str, action: str = "", **proposal: Any) -> Decision:
         """Uses up the approval for exactly this action, `environment` and `arguments`, or raises."""
-        return self._post_decision(id, "redeem", {"action": action, **proposal})
+        return self._redeem(id, {"action": action, **proposal})
 
     def debate(self, topic: str, *, evidence: Sequence[Mapping[str, str]] = (), force: bool = False) -> Any:
         """Starts a debate, and returns it once it has ended."""
@@ -158,6 +157,13 @@ class Client:
         return _decision(
             self.request("POST", "/decisions", proposal, query={"reuse": reuse}, idempotency_key=key)
         )
+
+    def _redeem(self, id: str, proposal: Mapping[str, Any]) -> Decision:
+        decision = self._post_decision(id, "redeem", proposal)
+        if decision.outcome != "allow" or decision.redeemed_at is None:
+            raise Unreachable("The server's answer is not a redeemed approval. Check its address.")
+        decision._redeemed_now = True
+        return decision
 
     def _post_decision(self, id: str, step: str, body: Mapping[str, Any]) -> Decision:
         return _decision(self.request("POST", f"/decisions/{_segment(id)}/{step}", body))

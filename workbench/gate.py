@@ -1,5 +1,6 @@
 """`workbench gate`, on this machine's workspace or against a server."""
 
+import math
 import os
 from typing import Annotated, Any
 
@@ -26,6 +27,8 @@ def gate(
     json: terminal.Json = False,
 ) -> None:
     """Ask whether an action may go ahead. Exits 0 only once its approval is used; 1 denied, 3 pending."""
+    if wait is not None and math.isnan(wait):
+        raise InvalidInput("--wait must be a number of seconds.")
     fields = read_fields(terminal.read_text(file), name="The proposal" if file == "-" else file)
     proposal, named = ProposedAction.with_policy(fields)
     if policy and named and policy != named:

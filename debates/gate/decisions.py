@@ -130,9 +130,13 @@ def require_environment(proposal: ProposedAction, by: Actor) -> None:
 
 
 def _require_proposer(stored: StoredPolicy, by: Actor) -> None:
-    named = stored.live.proposers
-    if named and not (by.label in named or by.agent in named or by.may(Ability.ADMINISTER)):
-        raise Forbidden(f"The policy {stored.name} is only for {', '.join(named)}.")
+    """A proposal names its policy, so a new and lenient one must not be there for every agent to pick."""
+    named = stored.live.proposers or (("*",) if stored.name == "default" else ())
+    if {"*", by.label, by.agent}.isdisjoint(named) and not by.may(Ability.ADMINISTER):
+        raise Forbidden(
+            f"The policy {stored.name} is only for {', '.join(named) or 'admins'}. "
+            f"An admin can add {by.agent or by.label} to its proposers."
+        )
 
 
 def _weigh(proposal: ProposedAction, stored: StoredPolicy, key: str, by: Actor) -> tuple[Decision, Proposed]:

@@ -140,7 +140,7 @@ class Evaluation:
 class Policy(_Written):
     name: Line | None = None
     description: Annotated[str, AfterValidator(lambda given: text.check(given.strip(), name="It"))] = ""
-    #: The tokens or agents that may ask under this policy. Empty means all.
+    #: The tokens or agents that may ask under this policy. `*` is all; so is none, for `default` alone.
     proposers: Lines = ()
     review_minutes: Minutes = 10
     answer_minutes: Minutes = 24 * 60

@@ -133,6 +133,22 @@ def test_an_agent_sees_and_redeems_only_its_own_decisions(bot, api):
     assert [it["id"] for it in bot.call("GET", "/decisions").json()["items"]] == [decision["id"]]
 
 
+def test_a_proposal_cannot_pick_a_policy_that_was_not_opened_to_it(bot, api, rules):
+    drop = {"action": "drop", "environment": "production", "policy": "sandbox"}
+    rules("- effect: allow", name="sandbox")
+    refused = bot.call("POST", "/decisions", drop)
+    assert (refused.status_code, "add deploy-bot to its proposers" in refused.json()["detail"]) == (403, True)
+    assert propose(api("admin"), drop)["outcome"] == "allow"
+    rules("- effect: allow", name="sandbox", proposers="['*']")
+    assert propose(bot, drop)["outcome"] == "allow"
+
+
+def test_naming_proposers_closes_the_default_policy_to_the_others(bot, api, rules):
+    rules("- effect: allow", proposers="[deploy-bot]")
+    assert propose(bot, STAGING)["outcome"] == "allow"
+    assert api("agent").call("POST", "/decisions", STAGING).status_code == 403
+
+
 def test_a_lenient_policy_is_only_for_those_it_names(bot, api, rules):
     rules("- effect: allow", name="sandbox", proposers="[deploy-bot]")
     assert propose(bot, STAGING | {"policy": "sandbox"})["outcome"] == "allow"

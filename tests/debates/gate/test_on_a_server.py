@@ -13,7 +13,7 @@ from tests.support.processes import Installation
 from tests.support.programs import eventually
 from workbench.client import Client, Unreachable
 
-ASKING = "name: asking\nrules:\n- {action: wipe, effect: deny}\n- effect: ask\n"
+ASKING = "name: asking\nproposers: ['*']\nrules:\n- {action: wipe, effect: deny}\n- effect: ask\n"
 
 
 @pytest.fixture(scope="module")
@@ -70,9 +70,13 @@ def test_of_20_answers_and_20_redemptions_at_once_one_each_succeeds(site):
     assert len(at_once(20, lambda _: site.bot.redeem(decision.id, **REFUND))) == 1
 
 
-def test_the_client_is_true_only_of_a_redeemed_approval(site):
+def test_the_client_is_true_only_from_the_call_that_redeems(site):
     assert site.bot.gate("read")
     assert not site.bot.propose("read")
+    once = site.bot.propose("read", idempotency_key="build-1")
+    assert site.bot.redeem(once.id, "read")
+    assert not site.bot.propose("read", idempotency_key="build-1")
+    assert not site.bot.decision(once.id)
     assert not site.bot.gate("wipe", policy="asking")
     assert not site.bot.gate("other", policy="asking", wait=0.1)
     with pytest.raises(Unreachable):
