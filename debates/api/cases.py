@@ -67,13 +67,6 @@ class FileIn(Body):
     filename: str = "The file"
 
 
-class ImportedOut(Schema):
-    set: str
-    added: int
-    relabelled: int
-    cases: int
-
-
 class SetOut(Schema):
     name: str
     size: int
@@ -86,7 +79,7 @@ def list_case_sets(request: Caller, cursor: str | None = None, limit: int = 50) 
     return paging.newest_first(cases.sets(by=request.auth), cursor, limit=limit)
 
 
-@router.post("/case-sets/{name}/import", response=ImportedOut)
+@router.post("/case-sets/{name}/import", response=cases.Imported)
 def import_cases(request: Caller, name: str, body: FileIn) -> cases.Imported:
     """`content` is the text of a CSV or JSON Lines file. The set is created if need be."""
     data = body.content.encode(errors="surrogatepass")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from ninja import Header, Query, Router, Schema
 from pydantic import ConfigDict, Field, StrictBool
 
+from debates.api.debates import EvidenceIn
 from debates.core.policy.action import ProposedAction
 from debates.core.policy.outcome import OutcomeName
 from debates.gate import approvals, decisions, inbox, summary
@@ -19,11 +20,6 @@ router = Router(tags=["decisions"])
 MAX_WAIT = 120
 
 
-class EvidenceFile(Body):
-    name: str
-    text: str
-
-
 class ActionIn(Schema):
     """Without an `action`, the `summary` is a proposal in plain text. Any other field joins the arguments."""
 
@@ -31,13 +27,13 @@ class ActionIn(Schema):
     environment: str | None = None
     summary: str | None = None
     arguments: dict[str, Any] | None = None
-    evidence: list[EvidenceFile | str] | None = None
+    evidence: list[EvidenceIn | str] | None = None
     policy: str | None = Field(None, description="`default`, unless it is given.")
 
     model_config = ConfigDict(extra="allow")
 
 
-class Answer(Body):
+class ResolveIn(Body):
     approve: StrictBool
     reason: str = ""
 
@@ -121,7 +117,7 @@ def get_proposal(request: Caller, id: str) -> dict[str, Any]:
 
 
 @router.post("/decisions/{id}/resolve", response=DecisionReport)
-def resolve(request: Caller, id: str, body: Answer) -> DecisionReport:
+def resolve(request: Caller, id: str, body: ResolveIn) -> DecisionReport:
     """The first answer stands; a later one gets 409. Overruling the judge needs a `reason`."""
     return DecisionReport.of(approvals.resolve(id, approve=body.approve, reason=body.reason, by=request.auth))
 

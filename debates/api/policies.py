@@ -38,19 +38,19 @@ class PolicyOut(Schema):
         return checks.problems(stored.latest)
 
 
-class VersionOut(Schema):
+class PolicyVersionOut(Schema):
     number: int
     source: str
     published_by: str
     created_at: datetime
 
 
-class DraftIn(Body):
+class PolicyDraftIn(Body):
     source: str
     base_revision: int | None = Field(None, description="Refuses to overwrite a later revision.")
 
 
-class PublishIn(Body):
+class PolicyPublishIn(Body):
     base_revision: int | None = None
     rehearsal: str | None = None
 
@@ -59,7 +59,7 @@ class ShadowIn(Body):
     on: bool
 
 
-class TrialIn(Body):
+class PolicyTestIn(Body):
     proposal: dict[str, Any]
     draft: bool = False
 
@@ -71,7 +71,7 @@ class RuleTried:
     why: str
 
 
-class Trial(Schema):
+class PolicyTestOut(Schema):
     rule: int
     effect: Effect
     reason: str
@@ -94,7 +94,7 @@ def get_policy(request: Caller, name: str) -> StoredPolicy:
 
 
 @router.put("/policies/{name}", response=PolicyOut)
-def save_policy_draft(request: Caller, name: str, body: DraftIn) -> StoredPolicy:
+def save_policy_draft(request: Caller, name: str, body: PolicyDraftIn) -> StoredPolicy:
     """Saves YAML or JSON as the draft, creating the policy if need be. It decides nothing until published."""
     return policies.save_draft(name, body.source, base_revision=body.base_revision, by=request.auth)
 
@@ -106,7 +106,7 @@ def discard_policy_draft(request: Caller, name: str) -> Status[None]:
 
 
 @router.post("/policies/{name}/publish", response=PolicyOut)
-def publish_policy(request: Caller, name: str, body: PublishIn) -> StoredPolicy:
+def publish_policy(request: Caller, name: str, body: PolicyPublishIn) -> StoredPolicy:
     """Voids the unused approvals of the version before, and denies its pending decisions."""
     return policies.publish(name, **body.dict(), by=request.auth)
 
@@ -125,15 +125,15 @@ def list_shadowed(request: Caller, name: str, cursor: str | None = None, limit: 
     return {"items": items, "next": page.next}
 
 
-@router.get("/policies/{name}/versions", response=Paged[VersionOut])
+@router.get("/policies/{name}/versions", response=Paged[PolicyVersionOut])
 def list_policy_versions(
     request: Caller, name: str, cursor: str | None = None, limit: int = 50
 ) -> paging.Page[PolicyVersion]:
     return paging.newest_first(policies.get(name, by=request.auth).versions.all(), cursor, limit=limit)
 
 
-@router.post("/policies/{name}/test", response=Trial)
-def test_policy(request: Caller, name: str, body: TrialIn) -> Trial:
+@router.post("/policies/{name}/test", response=PolicyTestOut)
+def test_policy(request: Caller, name: str, body: PolicyTestIn) -> PolicyTestOut:
     """Which rule would fire, and why. It records nothing and calls no model."""
     stored = policies.get(name, by=request.auth)
     if not (body.draft or stored.version):
@@ -142,6 +142,6 @@ def test_policy(request: Caller, name: str, body: TrialIn) -> Trial:
         ProposedAction.with_policy(body.proposal)[0]
     )
     tried = [RuleTried(it.number, _FITS[it.match.fit], it.match.why) for it in found.steps]
-    return Trial(
+    return PolicyTestOut(
         rule=found.fired.number, effect=found.fired.rule.effect, reason=found.fired.reason, tried=tried
     )

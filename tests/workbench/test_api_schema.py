@@ -5,12 +5,14 @@ import os
 import re
 import socket
 import subprocess
+from collections import defaultdict
 
 import pytest
 import schemathesis
 from django.core.wsgi import get_wsgi_application
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from ninja.openapi.schema import OpenAPISchema
 
 from debates.api import decisions
 from governance import access
@@ -111,3 +113,18 @@ def test_no_request_gets_a_server_error(area, admin, existing, sealed):
         send()
     assert not errors
     assert 401 not in statuses
+
+
+def test_no_two_shapes_share_a_name(monkeypatch):
+    """The later would replace the earlier in the document, and its routes would be described wrongly."""
+    fields, adding = defaultdict(set), OpenAPISchema.add_schema_definitions
+
+    def note(schema, definitions):
+        for name, shape in definitions.items():
+            fields[name].add((*sorted(shape.get("properties", ())), *shape.get("enum", ())))
+        adding(schema, definitions)
+
+    monkeypatch.setattr(OpenAPISchema, "add_schema_definitions", note)
+    api.get_openapi_schema()
+    assert "DecisionReport" in fields
+    assert {name: found for name, found in fields.items() if len(found) > 1} == {}
