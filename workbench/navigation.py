@@ -73,6 +73,15 @@ _SECTIONS = {
     "/cases/": "/rehearsals/",
     "/lessons/": "/rehearsals/",
 }
+#: Pages that only Ctrl+K lists.
+SHORTCUTS = (
+    Place("Cases", "/cases/", "flask-conical"),
+    Place("Lessons", "/lessons/", "lightbulb"),
+    Place("New agent", "/agents/new/", "plus", needs=Ability.EDIT),
+    Place("New Idea", "/ideas/new/", "plus", needs=Ability.EDIT),
+    Place("New rehearsal", "/rehearsals/new/", "plus", needs=Ability.EDIT),
+    Place("Import a constitution", "/constitutions/import/", "upload", needs=Ability.EDIT),
+)
 PLACES = tuple(place for group in SIDEBAR for place in group.places)
 
 

@@ -10,7 +10,7 @@ from governance.models.constitutions import StoredConstitution
 from governance.models.runs import Run
 from governance.views.base import Visit
 from ideas import agents, search
-from workbench.navigation import PLACES, SETTINGS, Place
+from workbench.navigation import PLACES, SETTINGS, SHORTCUTS, Place
 
 _EACH = 5
 _RECENT_RUNS = 5000
@@ -22,7 +22,7 @@ def results(request: Visit) -> HttpResponse:
 
 
 def _find(query: str, by: Actor) -> Iterator[tuple[str, Place]]:
-    for place in (*PLACES, *SETTINGS):
+    for place in (*PLACES, *SHORTCUTS, *SETTINGS):
         if query.lower() in place.name.lower() and by.may(place.needs):
             yield "Page", place
     if not query:

@@ -1,5 +1,6 @@
 """The first three steps, shown on the overview until they are taken."""
 
+from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
@@ -21,7 +22,7 @@ def steps(request: Visit) -> HttpResponse:
         "edited": Idea.objects.filter(kind=Kind.PERSONALITY, head__gt=1).exists(),
         "connected": Backend.objects.exclude(adapter="offline").exists(),
     }
-    if all(taken.values()) or not request.actor.may(Ability.EDIT):
+    if settings.SAMPLE or all(taken.values()) or not request.actor.may(Ability.EDIT):
         return HttpResponse()
     free = all(
         backend_of(agent).adapter == "offline" for agent in agents.listed(by=request.actor) if agent.debates

@@ -20,7 +20,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 function moveRow(step) {
-  const rows = [...document.querySelectorAll("[data-row]")];
+  const rows = [...document.querySelectorAll("[data-row]")].filter((row) => row.checkVisibility());
   let at = rows.findIndex((row) => row.contains(document.activeElement));
   if (at < 0) at = rows.findIndex((row) => row.hasAttribute("aria-current"));
   const row = rows[Math.max(0, Math.min(rows.length - 1, at + step))];

@@ -1,5 +1,7 @@
 // Keeps a socket open for each [data-live] element. Each frame holds elements that replace their namesakes,
 // and the first frame after connecting holds all of them, so a reconnect needs no replay.
+import { remember } from "./redraw.js";
+
 const SIGNED_OUT = 4401;
 const sockets = new WeakSet();
 
@@ -10,7 +12,9 @@ function follow(host, delay = 250) {
     if (!host.isConnected) return socket.close();
     delay = 250;
     host.dataset.connection = "live";
+    const restore = remember();
     swap(data);
+    restore();
     host.dispatchEvent(new CustomEvent("live-update", { bubbles: true }));
   };
   socket.onclose = ({ code }) => {
@@ -24,9 +28,7 @@ function swap(html) {
   for (const fresh of [...frame.content.children]) {
     const old = document.getElementById(fresh.id);
     if (!old) continue;
-    const focused = old.contains(document.activeElement) && document.activeElement.id;
     old.replaceWith(fresh);
-    if (focused) document.getElementById(focused)?.focus();
     htmx.process(fresh);
     htmx.trigger(fresh, "htmx:load");
   }

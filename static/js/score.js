@@ -1,20 +1,8 @@
-// When the overview refreshes itself, open tables stay open and a score that moved is shown to have.
-let before;
+// When the overview refreshes itself, a score that moved is shown to have.
+let before = document.getElementById("score-value").textContent;
 
-document.addEventListener("htmx:oobBeforeSwap", () => {
-  before ??= {
-    open: [...document.querySelectorAll("details[id][open]")].map((table) => [table.id, table.lastElementChild.scrollTop]),
-    score: document.getElementById("score-value").textContent,
-  };
-});
-
-document.addEventListener("htmx:oobAfterSwap", ({ target }) => {
-  if (target.id !== "figures" || !before) return;
-  for (const [id, scrolled] of before.open) {
-    const table = document.getElementById(id);
-    if (table) Object.assign(table, { open: true }).lastElementChild.scrollTop = scrolled;
-  }
+document.addEventListener("htmx:oobAfterSwap", () => {
   const score = document.getElementById("score-value");
-  score.classList.toggle("flash", score.textContent !== before.score);
-  before = undefined;
+  if (score.textContent !== before) score.classList.add("flash");
+  before = score.textContent;
 });

@@ -50,10 +50,12 @@ class Browser:
             self.errors.append(message.text)
 
 
-def violations(page):
-    """What axe finds serious or critical on the page."""
-    page.evaluate(_AXE.read_text())
-    found = page.evaluate("axe.run({preload: false}).then((report) => report.violations)")
+def violations(page, only=None):
+    """What axe finds serious or critical on the page, by all its rules or by `only` one."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_AXE.read_text())
+    options = {"preload": False, "resultTypes": ["violations"]} | ({"runOnly": [only]} if only else {})
+    found = page.evaluate("(options) => axe.run(options).then((report) => report.violations)", options)
     return [
         f"{violation['id']}: {node['html'][:200]}"
         for violation in found

@@ -16,7 +16,9 @@ from debates import debates, signals
 from debates.conversations import chats
 from debates.core.examples import examples
 from debates.core.policy.action import ProposedAction
-from debates.gate import approvals, decisions, progress, review
+from debates.core.rehearsal.plans import Question
+from debates.gate import approvals, decisions, policies, progress, review
+from debates.rehearsals import lessons, rehearsals
 from governance import access, constitutions, predictions, reviews, workspace
 from governance.core.constitution.values import starter
 from governance.core.errors import Forbidden
@@ -25,6 +27,7 @@ from governance.models.predictions import Prediction
 from governance.rooms import load_use_cases
 from ideas import agents, comments, documents, ideas
 from ideas.perspectives import catalog
+from ideas.perspectives import reviews as perspective_reviews
 from workbench.sample import clock
 
 DAYS = 60
@@ -80,6 +83,7 @@ class History:
                 self._look_back()
         clock.set_back(timedelta())
         _finish()
+        _rehearse()
 
     def _propose(self, sample: dict[str, Any], day: int, hour: int) -> None:
         summary, bot = sample["summary"].format(n=DAYS + 10 - day), self.bots[sample["by"]]
@@ -160,3 +164,14 @@ def _finish() -> None:
             "summary": f"Seen in {source} since noon.",
         }
         signals.post(seen | {"source": source, "confidence": confidence}, by=ADMIN)
+
+
+def _rehearse() -> None:
+    """Leaves a draft policy with its report, an amendment in the inbox, and a review by perspectives."""
+    rule = "  - name: Routine deploys\n    action: [deploy]\n    effect: allow\n"
+    source = policies.get("default", by=ADMIN).source.replace("rules:\n", f"rules:\n{rule}")
+    policies.save_draft("default", source, by=ADMIN)
+    rehearsals.start(Question.of({"policy": "default", "last": 30}), by=ADMIN)
+    lessons.draw("judge", by=ADMIN)
+    plan = "We will copy the customer database to a shared drive, so that analysts can query it without access requests."
+    perspective_reviews.start(plan, ["security"], by=ADMIN)

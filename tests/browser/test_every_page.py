@@ -1,0 +1,95 @@
+"""What holds on every page. They are found by following links, so a new one is covered by itself."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import violations
+from tests.support.crawling import crawl
+from tests.support.processes import Installation
+
+WIDE, PHONE = {"width": 1360, "height": 900}, {"width": 390, "height": 844}
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("home")) as installation:
+        yield installation.serve(command="demo")
+
+
+def faults(page):
+    """Light on a wide screen, then dark on a phone."""
+    yield from violations(page)
+    rows = page.locator("[data-row]:visible")
+    if not rows.count() and page.locator("main .list > a.item:visible").count():
+        yield "a list has no data-row"
+    if rows.count() > 1:
+        yield from row_faults(page)
+    page.keyboard.press("Control+k")
+    if not page.locator("#palette").is_visible():
+        yield "Ctrl+K opens nothing"
+    page.keyboard.press("Escape")
+
+    page.emulate_media(color_scheme="dark")
+    yield from violations(page, only="color-contrast")
+    page.set_viewport_size(PHONE)
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        yield "it scrolls sideways at 390 px"
+    page.emulate_media(color_scheme="light")
+    page.set_viewport_size(WIDE)
+
+
+def row_faults(page):
+    at = "[...document.querySelectorAll('[data-row]')].findIndex((row) => row.contains(document.activeElement))"
+    page.locator("[data-row]:visible").first.focus()
+    first = page.evaluate(at)
+    page.keyboard.press("j")
+    if page.evaluate(at) <= first:
+        yield "j does not move down"
+    page.keyboard.press("k")
+    if page.evaluate(at) != first:
+        yield "k does not move back"
+
+
+@pytest.mark.parametrize(("workspace_server", "at_least"), [("shared_server", 30), ("sample", 45)])
+def test_every_page_is_accessible_quiet_and_fits_a_phone(request, workspace_server, at_least, visit):
+    server = request.getfixturevalue(workspace_server)
+    page, found, visited = visit(server, "/healthz"), [], []
+    page.on("console", lambda said: said.type == "error" and found.append(f"{page.url}: {said.text}"))
+    page.on("response", lambda got: got.status >= 400 and found.append(f"{got.url}: {got.status}"))
+    for address in crawl(page, server):
+        visited.append(address)
+        found.extend(f"{address}: {fault}" for fault in faults(page))
+    assert found == []
+    assert len(visited) >= at_least
+    assert "Traceback" not in server.process.log.read_text()
+
+
+def test_the_sample_is_labelled_and_leaves_the_real_trail_untouched(sample, visit):
+    page = visit(sample, "/rehearsals/")
+    expect(page.locator(".banner")).to_contain_text("Sample workspace")
+    expect(page.locator("[data-row]").first).to_be_visible()
+    real = sample.installation.serve()
+    assert real.api.get("/debates").json()["items"] == []
+    assert "sample:" not in real.pages.get("/audit/export.jsonl").text
+    assert "sample:" in sample.pages.get("/audit/export.jsonl").text
+    assert "Sample workspace" not in real.pages.get("/").text
+
+
+def test_the_palette_finds_a_page_and_goes_there(sample, visit):
+    page = visit(sample, "/")
+    page.keyboard.press("Control+k")
+    page.keyboard.type("lesso")
+    expect(page.locator("#palette .item").first).to_contain_text("Lessons")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/lessons/")
+
+
+def test_a_list_that_redraws_itself_keeps_the_focus(sample, visit):
+    page = visit(sample, "/decisions/")
+    page.keyboard.type("jj")
+    chosen = page.locator(":focus").get_attribute("href")
+    sample.api.post(
+        "/decisions", json={"action": "read", "summary": "Read the newest logs."}
+    ).raise_for_status()
+    expect(page.locator("[data-row]").first).to_contain_text("Read the newest logs.")
+    expect(page.locator(":focus")).to_have_attribute("href", chosen)
