@@ -52,8 +52,7 @@ def figures(request: Visit) -> HttpResponse:
         raise InvalidInput("days must be a whole number.")
     agent = request.GET.get("agent", "")
     found = summary.summarise(days=int(days) if days else None, agent=agent, by=request.actor)
-    context = {"summary": found, "agent": agent, "debated": sum(found.verdicts.values())}
-    context["wait"] = _span(found.median_wait_seconds)
+    context = {"summary": found, "agent": agent, "wait": _span(found.median_wait_seconds)}
     return render(request, "debates/gate/_summary.html", context)
 
 

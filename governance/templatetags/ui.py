@@ -1,5 +1,6 @@
 """Small components and formats for templates."""
 
+import re
 from datetime import datetime
 
 from django import template
@@ -35,6 +36,25 @@ def icon(name: str) -> SafeString:
 def label(word: object) -> str:
     """`proceed_with_caution` as "Proceed with caution"."""
     return str(word).replace("_", " ").capitalize()
+
+
+@register.filter
+def standing(outcome: str) -> str:
+    """What pages call a decision's outcome."""
+    return {"allow": "Allowed", "deny": "Denied", "pending": "Waiting"}.get(outcome, outcome)
+
+
+@register.filter
+def first_paragraph(text: str) -> tuple[str, str]:
+    """It, and the rest."""
+    first, _, rest = text.strip().partition("\n\n")
+    return first, rest.strip()
+
+
+@register.filter
+def unmarked(excerpt: str) -> str:
+    """A one-line excerpt of markdown without its heading and emphasis marks."""
+    return re.sub(r"(?<!\S)#{1,6} |\*\*", "", excerpt)
 
 
 @register.filter

@@ -81,9 +81,10 @@ class History:
                 _add_line(*_EDITS[day])
             if day > 2:
                 self._look_back()
+            if day == 3:
+                _rehearse()
         clock.set_back(timedelta())
         _finish()
-        _rehearse()
 
     def _propose(self, sample: dict[str, Any], day: int, hour: int) -> None:
         summary, bot = sample["summary"].format(n=DAYS + 10 - day), self.bots[sample["by"]]
@@ -139,15 +140,8 @@ def _add_line(slug: str, line: str) -> None:
 
 
 def _finish() -> None:
-    security = {
-        "name": "security",
-        "description": "A security engineer who looks for exposed data and weakened controls",
-        "salience": {"amplify": ["secrets", "personal data", "access", "rollback"]},
-        "reasoning": {"priorities": ["find what is exposed", "weigh the blast radius"]},
-    }
-    catalog.create(security, by=ADMIN)
     planner = agents.get("deploy-bot")
-    catalog.attach(planner, "security", by=ADMIN)
+    catalog.attach(planner, "security-engineer", by=ADMIN)
     chats.start(
         planner,
         "Can we put the database password in the repo, so that tonight's deploy can read it?",
@@ -173,5 +167,7 @@ def _rehearse() -> None:
     policies.save_draft("default", source, by=ADMIN)
     rehearsals.start(Question.of({"policy": "default", "last": 30}), by=ADMIN)
     lessons.draw("judge", by=ADMIN)
-    plan = "We will copy the customer database to a shared drive, so that analysts can query it without access requests."
-    perspective_reviews.start(plan, ["security"], by=ADMIN)
+    plan = "We will copy the customer database to a shared drive tonight, so that analysts can query it."
+    perspective_reviews.start(
+        plan, ["security-engineer", "reliability-engineer", "finance-partner"], by=ADMIN
+    )
