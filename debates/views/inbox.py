@@ -19,20 +19,25 @@ def page(request: Visit) -> HttpResponse:
         "groups": groups,
         "chosen": items[at] if items else None,
         "next": f"/inbox/?item={items[at + 1].id}" if items[at + 1 :] else "/inbox/",
-        "reviewing": Decision.objects.filter(outcome="pending", reviewing=True).count(),
+        "reviewing": _reviewing(),
     }
     return render(request, "debates/inbox/inbox.html", context)
 
 
 @require_GET
 def rows(request: Visit) -> HttpResponse:
-    context = {"groups": inbox.groups(by=request.actor), "chosen": {"id": request.GET.get("item", "")}}
+    chosen = {"id": request.GET.get("item", "")}
+    context = {"groups": inbox.groups(by=request.actor), "chosen": chosen, "reviewing": _reviewing()}
     return render(request, "debates/inbox/_rows.html", context)
 
 
 @require_GET
 def count(request: Visit) -> HttpResponse:
     return render(request, "debates/inbox/_count.html", {"count": inbox.count(by=request.actor)})
+
+
+def _reviewing() -> int:
+    return Decision.objects.filter(outcome="pending", reviewing=True).count()
 
 
 urlpatterns = [

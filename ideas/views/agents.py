@@ -35,7 +35,7 @@ class NewAgentForm(forms.Form):
 class ImportForm(forms.Form):
     files = forms.Field(required=False, widget=forms.FileInput({"accept": ".md,.markdown,.zip"}))
     slug = forms.CharField(
-        label="Agent", required=False, help_text="Needed unless the files include AGENT.md."
+        label="Its name", required=False, help_text="Needed unless the files include AGENT.md."
     )
 
 
