@@ -91,9 +91,10 @@ def _quotation(quotation: Quotation, debate: Debate) -> SafeString:
             '<q class="unverified">{}</q> <span class="badge warn">Unverified</span>', quotation.text
         )
     place = f"{debate.url}sources/{quotation.source}/?start={quotation.start}&end={quotation.end}"
+    # Not a <q>: in Chromium a click on its generated marks misses the link.
     return format_html(
         '<a class="verified" href="{0}#place" hx-get="{0}" hx-target="#source" title="Verified. Show it in its source">'
-        "<q>{1}</q></a>",
+        "“{1}”</a>",
         place,
         quotation.text,
     )

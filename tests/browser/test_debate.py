@@ -71,14 +71,12 @@ def test_an_edited_personality_reaches_a_streamed_debate_its_trail_and_the_score
 
     page.get_by_role("link", name="Prompts and replies").click()
     page.get_by_text("for the challenges").click()
-    main = page.get_by_role("main")
-    for shown in (
-        "Always ask about cost.",
-        '"challenges": [',
-        re.compile(r"revision \d+", re.I),
-        re.compile(r"\$0\.00\d+"),
-    ):
-        expect(main).to_contain_text(shown)
+    pane = page.locator("#pane")
+    for shown in (re.compile(r"Revision \d+"), re.compile(r"\$0\.00\d+")):
+        expect(pane).to_contain_text(shown, use_inner_text=True)
+    for tab, shown in (("Prompt", "Always ask about cost."), ("Reply", '"challenges": [')):
+        pane.get_by_role("link", name=tab, exact=True).click()
+        expect(pane).to_contain_text(shown, use_inner_text=True)
 
     expect(overview.locator("#score")).not_to_have_text(score_before, use_inner_text=True)
     assert overview.evaluate("window.notReloaded")

@@ -17,8 +17,17 @@ def sample(tmp_path_factory):
 
 
 def faults(page):
-    """Light on a wide screen, then dark on a phone."""
+    page.set_viewport_size(PHONE)
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        yield "it scrolls sideways at 390 px"
+    page.set_viewport_size(WIDE)
+    # A long list repeats itself, and would take most of axe's time.
+    page.evaluate("document.querySelectorAll('.list > :nth-child(n + 11)').forEach((row) => row.remove())")
     yield from violations(page)
+    page.emulate_media(color_scheme="dark")
+    yield from violations(page, only="color-contrast")
+    page.emulate_media(color_scheme="light")
+
     rows = page.locator("[data-row]:visible")
     if not rows.count() and page.locator("main .list > a.item:visible").count():
         yield "a list has no data-row"
@@ -28,14 +37,6 @@ def faults(page):
     if not page.locator("#palette").is_visible():
         yield "Ctrl+K opens nothing"
     page.keyboard.press("Escape")
-
-    page.emulate_media(color_scheme="dark")
-    yield from violations(page, only="color-contrast")
-    page.set_viewport_size(PHONE)
-    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-        yield "it scrolls sideways at 390 px"
-    page.emulate_media(color_scheme="light")
-    page.set_viewport_size(WIDE)
 
 
 def row_faults(page):
@@ -64,6 +65,7 @@ def test_every_page_is_accessible_quiet_and_fits_a_phone(request, workspace_serv
     assert "Traceback" not in server.process.log.read_text()
 
 
+@pytest.mark.faults
 def test_the_sample_is_labelled_and_leaves_the_real_trail_untouched(sample, visit):
     page = visit(sample, "/rehearsals/")
     expect(page.locator(".banner")).to_contain_text("Sample workspace")
