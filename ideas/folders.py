@@ -70,14 +70,15 @@ def import_folder(folder: Folder, *, slug: str = "", fallback_slug: str = "", by
     folder = {path: data for path, data in folder.items() if is_document(path)}
     if not 0 < len(folder) <= MAX_FILES:
         raise InvalidInput(f"An agent's folder holds from 1 to {MAX_FILES} markdown files.", field="files")
-    manifest = _manifest(folder[MANIFEST]) if MANIFEST in folder else None
+    listing = next((path for path in sorted(folder) if path.upper() == MANIFEST.upper()), "")
+    manifest = _manifest(folder[listing]) if listing else None
     slug = slug or (manifest.slug if manifest else fallback_slug)
     if not slug:
         raise InvalidInput(f"No {MANIFEST} names the agent, so say what it is called.", field="slug")
     with db.write():
         if manifest:
             _import_listed(folder, manifest, slug, by)
-            placed = {MANIFEST, manifest.constitution and CONSTITUTION, *(it.file for it in manifest.ideas)}
+            placed = {listing, manifest.constitution and CONSTITUTION, *(it.file for it in manifest.ideas)}
         else:
             placed = {path for path in folder if "/" not in path}
             _import_named({path: folder[path] for path in placed}, slug, by)

@@ -7,7 +7,7 @@ from django.utils.text import slugify
 
 from governance import db
 from governance.core import text
-from governance.core.errors import NotFound
+from governance.core.errors import InvalidInput, NotFound
 from governance.core.roles import Actor
 from ideas import agents, documents, ideas, reach, rights
 from ideas.core.blueprints import BLUEPRINTS
@@ -30,6 +30,8 @@ def import_file(data: bytes, *, name: str, agent: str = "", kind: str = "", by: 
         owner = _agent(agent, by) if agent else None
         kind = kind or kind_of(name, owner)
         idea = owner and _predecessor(owner, name, kind)
+        if owner and idea and not content.strip() and _has_own_words(idea, owner):
+            raise InvalidInput(f"{name} is empty, and would blank “{idea.name}”. Check the file, or remove it.")
         if idea is None:
             title = f"Personality — {owner.name}" if owner and kind == Kind.PERSONALITY else name
             idea = ideas.create(name=title, content=content, kind=kind, agent=owner, by=by)
@@ -73,8 +75,11 @@ def kind_of(name: str, agent: Agent | None) -> Kind:
     if agent is None:
         return Kind.NOTE
     own = agents.personality(agent)
-    untouched = own is None or own.content == BLUEPRINTS[agent.blueprint].personality
-    return Kind.PERSONALITY if untouched else Kind.INSTRUCTION
+    return Kind.INSTRUCTION if own and _has_own_words(own, agent) else Kind.PERSONALITY
+
+
+def _has_own_words(idea: Idea, agent: Agent) -> bool:
+    return bool(idea.content.strip()) and idea.content != BLUEPRINTS[agent.blueprint].personality
 
 
 def _agent(slug: str, by: Actor) -> Agent:

@@ -1,6 +1,7 @@
 """Checks a model's quotations against the texts that it was given."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ class Quotation:
 
 
 def locate(words: str, sources: Sequence[str]) -> Quotation:
-    """Finds `words` in the first source that holds them, ignoring case and spacing."""
+    """Finds `words` in the first source that holds them, ignoring case, spacing and how accents are stored."""
     needle = _fold(words)
     for index, source in enumerate(sources if needle else ()):
         at = _folded(source).find(needle)
@@ -44,7 +45,7 @@ def unmarked(text: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
 
 
 _folded = lru_cache(maxsize=32)(_fold)

@@ -32,7 +32,11 @@ def encoding_of(data: bytes) -> tuple[str, bytes]:
     try:
         data.decode("utf-8")
     except UnicodeDecodeError:
-        return "cp1252", b""
+        # Read as Windows-1252, UTF-8 with a few stray bytes would have all its accents garbled without a word.
+        lenient = data.decode("utf-8", "replace")
+        stray = lenient.count("\ufffd")
+        if len(lenient) - len(lenient.encode("ascii", "ignore")) <= 2 * stray:
+            return "cp1252", b""
     return "utf-8", b""
 
 
@@ -41,12 +45,14 @@ def decode(data: bytes, *, name: str, limit: int = MEGABYTE) -> str:
     if len(data) > limit:
         raise _too_large(name, limit)
     codec, mark = encoding_of(data)
+    body = data[len(mark) :]
     try:
-        text = data[len(mark) :].decode(codec)
-    except UnicodeDecodeError:
-        raise _not_text(name) from None
-    if _BINARY.search(text):
-        raise _not_text(name)
+        text = body.decode(codec)
+    except UnicodeDecodeError as error:
+        before = body[: error.start].decode(codec)
+        raise _not_text(name, before, f"the byte 0x{body[error.start]:02X}") from None
+    if found := _BINARY.search(text):
+        raise _not_text(name, text[: found.start()], f"the control character U+{ord(found[0]):04X}")
     return text
 
 
@@ -89,5 +95,8 @@ def _too_large(name: str, limit: int, field: str = "") -> InvalidInput:
     return InvalidInput(f"{name} is larger than {limit / MEGABYTE:g} MB. Shorten or split it.", field=field)
 
 
-def _not_text(name: str) -> InvalidInput:
-    return InvalidInput(f"{name} is binary, or in an unknown encoding. Save it as UTF-8 text.")
+def _not_text(name: str, before: str, culprit: str) -> InvalidInput:
+    line = unix_lines(before).count("\n") + 1
+    return InvalidInput(
+        f"{name} is binary, or in an unknown encoding: line {line} holds {culprit}. Save it as UTF-8 text."
+    )

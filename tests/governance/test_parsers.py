@@ -264,6 +264,24 @@ def test_bytes_are_refused_or_can_be_stored_and_written_back(data):
     assert mark + words.encode(codec) == data
 
 
+@pytest.mark.parametrize(
+    ("data", "place"),
+    [("café — déjà\r\n".encode() + b"caf\xe9", "line 2 holds the byte 0xE9"), (b"a\rb\nc\x00 and so on", "line 3 .* U.0000")],
+)
+def test_what_is_not_text_is_refused_with_its_line(data, place):
+    with pytest.raises(InvalidInput, match=place):
+        text.decode(data, name="a")
+
+
+def test_windows_text_that_looks_like_utf_8_in_places_is_still_read():
+    assert text.decode("„Gruß“".encode("cp1252"), name="a") == "„Gruß“"
+
+
+def test_a_quotation_verifies_however_its_accents_are_stored():
+    found = quotes.locate("caf\u00e9 team", ["The cafe\u0301 team."])
+    assert (found.source, found.start, found.end) == (0, 4, 14)
+
+
 def test_inputs_that_make_a_parser_read_on_again_and_again_are_cut_short():
     with pytest.raises(InvalidInput, match="line 1: it is nested too deep"):
         Constitution.from_text("- " * 400_000 + "x", "c.md")

@@ -145,3 +145,17 @@ def test_a_zip_file_reads_the_same_however_it_was_packed(layout):
         for path, data in folder.items():
             writer.writestr(layout.format(path), data)
     assert unzipped(archive.getvalue(), name="host.zip") == folder
+
+
+def test_an_empty_file_does_not_blank_what_was_written(admin):
+    transfer.import_file(b"Be kind.", name="SOUL.md", agent="host", by=admin)
+    with pytest.raises(InvalidInput, match="empty"):
+        transfer.import_file(b"\n", name="SOUL.md", agent="host", by=admin)
+    assert injected("host") == ["Be kind."]
+
+
+def test_the_manifest_is_found_whatever_the_case_of_its_name(admin):
+    folder = folders.export(agents.get("critic"), by=admin)
+    folder["agent.MD"] = folder.pop("AGENT.md")
+    assert folders.import_folder(folder, slug="copy", by=admin).role == "critic"
+    assert (injected("copy"), searchable("copy", admin)) == (injected("critic"), {})
