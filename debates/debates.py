@@ -23,7 +23,7 @@ from governance.core.events import Event, digest
 from governance.core.quotes import unmarked
 from governance.core.roles import Ability, Actor
 from governance.models.runs import Run
-from ideas import agents
+from ideas import agents, speakers
 from ideas.core.trace import HookChange
 from ideas.models.agents import DEBATERS
 
@@ -218,7 +218,7 @@ def hold(run: Run) -> DebateResult:
         _minute(run, len(entries), entry)
 
     analyst, critic, judge = (_speaker(slug, run, Seat(**debate.seats.get(slug, {}))) for slug in DEBATERS)
-    hooks = [hook for hook in agents.configured_hooks() if isinstance(hook, DebateHook)]
+    hooks = [hook for hook in speakers.configured_hooks() if isinstance(hook, DebateHook)]
     engine = core.Debate(critic, analyst, judge, hooks, both_orders=debate.both_orders, listener=listener)
     try:
         result = engine.deliberate(proposal, force=debate.force)
@@ -239,9 +239,9 @@ def _work(run: Run) -> None:
     hold(run)
 
 
-def _speaker(slug: str, run: Run, seat: Seat) -> agents.Speaker:
+def _speaker(slug: str, run: Run, seat: Seat) -> speakers.Speaker:
     backend = backends.unsaved(**asdict(seat)) if seat.adapter else None
-    return agents.Speaker(agents.get(slug), run, backend=backend, model=seat.model, witnessed=True)
+    return speakers.Speaker(agents.get(slug), run, backend=backend, model=seat.model, witnessed=True)
 
 
 def _minute(run: Run, position: int, entry: Entry) -> None:
@@ -250,7 +250,7 @@ def _minute(run: Run, position: int, entry: Entry) -> None:
     if isinstance(entry, Turn):
         event = TurnTaken(**_place(run), agent=entry.agent, step=entry.step, repaired=entry.repaired)
     elif isinstance(entry, HookChange):
-        event = agents.HookChanged(**_place(run), point=entry.point, hook=entry.hook)
+        event = speakers.HookChanged(**_place(run), point=entry.point, hook=entry.hook)
     else:
         event = FellBack(**_place(run), step=entry.step)
     with db.write():

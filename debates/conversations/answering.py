@@ -13,8 +13,8 @@ from governance.core.text import storable
 from governance.llm.base import estimate_tokens
 from governance.llm.errors import InvalidReply, ModelError
 from governance.models.runs import Run
-from ideas.agents import Speaker
 from ideas.perspectives.together import together
+from ideas.speakers import Speaker
 
 KIND = "conversation"
 STEP = "reply"

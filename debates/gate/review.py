@@ -17,7 +17,7 @@ from governance.core.errors import RunFailed
 from governance.core.roles import Actor
 from governance.models.predictions import Prediction
 from governance.models.runs import Executor, Run, Status
-from ideas import agents
+from ideas import agents, speakers
 
 
 def begin(decision: Decision, proposal: ProposedAction, *, by: Actor) -> None:
@@ -50,7 +50,7 @@ def has_predictions(decision: Decision) -> bool:
 
 def audit(run: Run, proposal: Proposal, findings: Findings, constitution: str) -> Findings:
     """`findings`, with those of an audit of the proposal and its evidence by the judge's model."""
-    adapter = agents.Speaker(agents.get("judge"), run).adapter
+    adapter = speakers.Speaker(agents.get("judge"), run).adapter
     review = reviews.audit(run, adapter, constitution, "\n\n".join(proposal.sources))
     if review is None:
         return findings

@@ -21,7 +21,7 @@ from governance.core.errors import Conflict, InvalidInput, NotFound, RunFailed, 
 from governance.core.events import Event
 from governance.core.roles import SYSTEM, Ability, Actor
 from governance.models.runs import Run
-from ideas import agents
+from ideas import agents, speakers
 from ideas.models.agents import Agent
 
 #: The set that keeps the cases which lessons cite.
@@ -136,7 +136,7 @@ def _work(run: Run) -> None:
     amendment = _unerased(run)
     if not Debate.objects.filter(run=run).exists():
         found = amendment.experiences
-        lines = core.as_lines(core.consolidate(agents.Speaker(amendment.agent, run), found), found)
+        lines = core.as_lines(core.consolidate(speakers.Speaker(amendment.agent, run), found), found)
         with db.write():
             claims.check(run)
             amendment = _unerased(run)

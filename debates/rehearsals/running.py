@@ -24,7 +24,7 @@ from governance.llm.base import LLMAdapter
 from governance.llm.errors import CostLimitExceeded
 from governance.llm.metered import Metered
 from governance.models.runs import Call, Run
-from ideas import agents
+from ideas import speakers
 
 AT_ONCE = 8
 
@@ -117,7 +117,7 @@ class _Sitting:
         sides: Sequence[Side] = ("before", "after")
         answers = dict.fromkeys(sides, Answer(name=FAILED, reason="The case was erased."))
         if trial.case:
-            answers = self.plan.answers(trial.case, connect, agents.configured_hooks())
+            answers = self.plan.answers(trial.case, connect, speakers.configured_hooks())
         with db.write():
             unanswered = Trial.objects.filter(id=trial.id, after="")
             # An erasure may have come meanwhile, and then only the answers' names are kept.

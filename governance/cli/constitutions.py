@@ -1,6 +1,5 @@
 """`workbench constitution`."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -49,7 +48,7 @@ def export(
 ) -> None:
     """Print the published version, in a form that imports again without loss."""
     document = constitutions.export(name, "json" if json else format, by=terminal.admin())
-    sys.stdout.buffer.write((terminal.harmless(document) if sys.stdout.isatty() else document).encode())
+    terminal.emit(document.encode())
 
 
 @constitution.command("list")

@@ -9,7 +9,7 @@ from governance import runs
 from governance.core.errors import Conflict, Forbidden, InvalidInput
 from governance.models.backends import Backend
 from governance.models.trail import Entry
-from ideas import agents, documents, ideas, identity
+from ideas import agents, documents, ideas, identity, speakers
 from ideas.core.blueprints import BLUEPRINTS
 
 
@@ -24,7 +24,7 @@ def details(idea, **changes):
 
 def test_each_call_sees_the_edit_then_the_blueprint_then_the_recovered_text(admin, model):
     critic = agents.get("critic")
-    speaker = agents.Speaker(critic, runs.create("debate", title="", by=admin))
+    speaker = speakers.Speaker(critic, runs.create("debate", title="", by=admin))
     idea = agents.personality(critic)
     for step, change in enumerate(
         [
@@ -149,9 +149,9 @@ def test_agents_are_renamed_limited_and_archived(admin):
     assert (agent.slug, agent.name) == ("deploy-bot", "Shipper")
     run = runs.create("debate", title="", by=admin)
     with pytest.raises(Forbidden, match="limited to: other"):
-        agents.Speaker(agent, run)
+        speakers.Speaker(agent, run)
     with pytest.raises(Conflict, match="archived"):
-        agents.Speaker(agents.configure(agent, archived=True, by=admin), run)
+        speakers.Speaker(agents.configure(agent, archived=True, by=admin), run)
     with pytest.raises(Conflict, match="Every debate"):
         agents.configure(agents.get("judge"), archived=True, by=admin)
 

@@ -272,3 +272,9 @@ def test_the_example_in_the_manual_runs(capsys):
     manual = (Path(__file__).parents[2] / "docs/perspectives.md").read_text(encoding="utf-8")
     exec(manual.split("```python\n")[1].split("```")[0], {})
     assert "needs no authentication" in capsys.readouterr().out
+
+
+def test_one_observation_may_be_given_as_a_mapping():
+    system = PerspectiveSystem(LENS)
+    seen = system.observe({"content": "Found SQL injection", "category": "concern", "confidence": 0.95})
+    assert system.observations("concern") == [seen]

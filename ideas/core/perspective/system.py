@@ -121,10 +121,12 @@ class PerspectiveSystem:
     @overload
     def observe(self, content: str, category: Category = ..., confidence: float = ...) -> Observation: ...
     @overload
+    def observe(self, content: Mapping[str, Any]) -> Observation: ...
+    @overload
     def observe(self, content: Analysis | Sequence[Mapping[str, Any]]) -> list[Observation]: ...
     def observe(
         self,
-        content: str | Analysis | Sequence[Mapping[str, Any]],
+        content: str | Mapping[str, Any] | Analysis | Sequence[Mapping[str, Any]],
         category: Category = "insight",
         confidence: float = 0.5,
     ) -> Observation | list[Observation]:
@@ -132,7 +134,9 @@ class PerspectiveSystem:
         if isinstance(content, Analysis):
             return self._absorb(content)
         if isinstance(content, str):
-            return self.observe([{"content": content, "category": category, "confidence": confidence}])[0]
+            content = {"content": content, "category": category, "confidence": confidence}
+        if isinstance(content, Mapping):
+            return self.observe([content])[0]
         batch = [Observation.model_validate({"turn": self.turn, **fields}) for fields in content]
         for observation in batch:
             self.store.add(self._here, observation)
