@@ -1,7 +1,6 @@
 """Debates through a real server, on a stand-in model that takes a second a call at 100 tokens a second."""
 
 import os
-import re
 import statistics
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,10 +22,7 @@ def measure():
             debates_at_once(server, 1)
             one = statistics.median(debates_at_once(server, 1) for _ in range(3))
             many = debates_at_once(server, 200)
-            peak = (
-                int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1])
-                / 1024
-            )
+            peak = server.megabytes("VmHWM")
         rates = _worker_rates(scratch, service)
     return [
         Figure("one debate, against the model's own time", one, own, "s", at_most=1.1),

@@ -1,6 +1,7 @@
 """Appending to the trail from many threads, and the start of a command."""
 
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -53,8 +54,11 @@ def _appending(threads=64, each=100):
 
 def _starting():
     installation = Installation(Path(os.environ["WORKBENCH_HOME"]).parent / "command")
-    bare = median_seconds(lambda: subprocess.run([sys.executable, "-c", BARE_DJANGO], check=True))
-    debate = median_seconds(
-        lambda: installation.run("debate", "Should we build an AI code review tool?", check=True)
-    )
+    commands = [
+        lambda: subprocess.run([sys.executable, "-c", BARE_DJANGO], env=installation.environment, check=True),
+        lambda: installation.run("debate", "Should we build an AI code review tool?", "--force", check=True),
+    ]
+    # In turns, so that both meet the same machine. The first round caches their bytecode.
+    _, *rounds = ([median_seconds(command, repeat=1) for command in commands] for _ in range(10))
+    bare, debate = map(statistics.median, zip(*rounds, strict=True))
     return Figure("workbench debate, against django.setup()", debate, bare, "s", at_most=3.5)
