@@ -24,6 +24,7 @@ from governance.core.errors import Conflict
 from governance.core.roles import SYSTEM
 from governance.models.runs import Executor, Run, Status
 from governance.rooms import load_use_cases
+from governance.sqlite.base import keep_connections
 
 logger = logging.getLogger(__name__)
 
@@ -64,10 +65,13 @@ def launch(*, working: bool = True, concurrency: int | None = None) -> None:
     claims.beat()
     claims.keep_pulse()
     DBOS.launch()
+    # On SQLite this process alone fills the queues, and wakes them itself.
+    poll = 1 if on_sqlite else 0.25
     for lane, limit in settings.LANES.items():
-        DBOS.register_queue(lane, worker_concurrency=concurrency or limit, polling_interval_sec=0.25)
+        DBOS.register_queue(lane, worker_concurrency=concurrency or limit, polling_interval_sec=poll)
     runs.enqueue = _enqueue
     if on_sqlite:
+        keep_connections(16)
         # This process holds the lock, so no earlier server is alive.
         _take_over(list(Executor.objects.filter(durable=True).exclude(id=claims.PROCESS)))
     # What is loaded by now stays for good, so the collector need not look at it again.

@@ -4,7 +4,9 @@ The ORM takes several times longer to build a statement than the database takes 
 kept here: each use reads the database afresh.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from datetime import datetime
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
@@ -40,12 +42,8 @@ class Query(Generic[Row]):
     def __call__(self, *values: object) -> list[Row]:
         sql, parameters, converters, shape = self._compiled
         connection = connections[DEFAULT_DB_ALIAS]
-        adapt = connection.ops.adapt_unknown_value
-        with connection.cursor() as cursor:
-            cursor.execute(
-                sql, [adapt(values[it.position]) if type(it) is _Slot else it for it in parameters]
-            )
-            rows = [list(row) for row in cursor.fetchall()]
+        filled = [values[it.position] if type(it) is _Slot else it for it in parameters]
+        rows = [list(row) for row in _run(connection, sql, filled)[0]]
         for row in rows:
             for position, (steps, column) in converters.items():
                 for convert in steps:
@@ -82,18 +80,28 @@ def insert(row: M) -> M:
     """As `save(force_insert=True)` for plain values, but a key that the database assigns is not read back."""
     sql, fields = _insertion(row._meta.model)
     connection = connections[DEFAULT_DB_ALIAS]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [it.get_db_prep_save(getattr(row, it.attname), connection) for it in fields])
+    _run(connection, sql, [it.get_db_prep_save(getattr(row, it.attname), connection) for it in fields])
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
 
 
 def execute(sql: str, *values: Any) -> int:
     """Returns how many rows it changed."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [connection.ops.adapt_unknown_value(value) for value in values])
-        return int(cursor.rowcount)
+    return _run(connections[DEFAULT_DB_ALIAS], sql, values)[1]
+
+
+def _run(connection: Any, sql: str, values: Iterable[Any]) -> tuple[list[Any], int]:
+    """The rows found, and the count of those changed."""
+    adapted = [connection.ops.adapt_datetimefield_value(it) if type(it) is datetime else it for it in values]
+    connection.validate_no_broken_transaction()
+    # Django's wrapper takes longer than the statement, so it is kept for connecting and for onlookers.
+    wrapped = connection.connection is None or connection.execute_wrappers or connection.queries_logged
+    with (
+        connection.wrap_database_errors,
+        closing(connection.cursor() if wrapped else connection.create_cursor()) as cursor,
+    ):
+        cursor.execute(sql, adapted)
+        return cursor.fetchall() if cursor.description else [], cursor.rowcount
 
 
 @cache

@@ -15,6 +15,7 @@ _NOT_USE_CASES = {
     "llm",
     "migrations",
     "sockets",
+    "sqlite",
     "templatetags",
     "views",
 }

@@ -12,6 +12,8 @@ from governance.models.trail import Text
 #: Each blanks whatever copies of a run's words its own tables hold.
 erasers: list[Callable[[str], None]] = []
 
+#: So many prepared statements are still quicker than one that has to be built.
+_FEW = 4
 _SHORT = 16_384
 _STORE = (
     "INSERT INTO governance_text (hash, content) VALUES (%s, %s) "
@@ -35,8 +37,9 @@ def load(key: str) -> str | None:
 def load_all(keys: Iterable[str]) -> dict[str, str]:
     """The texts by hash, without the erased ones."""
     keys = list(keys)
-    if len(keys) <= 4:
-        found: Iterable[tuple[str, str | None]] = [(key, load(key)) for key in keys]
+    found: Iterable[tuple[str, str | None]]
+    if len(keys) <= _FEW:
+        found = [(key, load(key)) for key in keys]
     else:
         found = Text.objects.filter(hash__in=keys).values_list("hash", "content")
     return {key: content for key, content in found if content is not None}

@@ -94,7 +94,7 @@ if DATABASE_URL:
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "governance.sqlite",
             "NAME": home.folder() / "workbench.sqlite3",
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",

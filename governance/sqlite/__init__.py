@@ -1,0 +1,1 @@
+"""The database engine of a workspace on SQLite."""

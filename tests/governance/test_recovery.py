@@ -1,0 +1,58 @@
+"""The engine's sweep, and what a run does when the database fails at a bad moment."""
+
+import time
+
+import pytest
+from django.db import OperationalError
+
+from governance import claims, db, engine, runs
+from governance.core.errors import RunFailed
+from governance.models.runs import Run
+
+
+@pytest.fixture
+def run(admin, monkeypatch):
+    monkeypatch.setitem(runs.jobs, "idle", runs.Job(lambda run: None, "live", lambda run: None))
+    return runs.create("idle", title="Idle", by=admin)
+
+
+@pytest.mark.parametrize("executor", [claims.PROCESS, "gone"], ids=["own", "unknown"])
+def test_the_sweep_takes_up_a_running_run_that_no_thread_holds(run, executor):
+    Run.objects.update(status="running", executor=executor, claim=1)
+    with claims.attending(run.id):
+        engine._sweep()
+    assert runs.get(run.id).status == "running"
+    engine._sweep()
+    assert runs.get(run.id).status == "done"
+
+
+def test_a_run_ends_even_if_what_follows_its_end_crashes(run):
+    runs.jobs["idle"] = runs.Job(lambda run: None, "live", lambda run: 1 / 0)
+    runs.start(run)
+    assert runs.get(run.id).status == "done"
+
+
+def test_a_process_that_was_cut_off_judges_nobody_for_a_lease(workspace, monkeypatch, settings):
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now)
+    monkeypatch.setattr(claims, "_last_beat", now)
+    monkeypatch.setattr(claims, "_last_gap", 0.0)
+    assert claims.in_touch()
+    now += 60
+    for _ in range(int(settings.LEASE_SECONDS) + 1):
+        assert not claims.in_touch()
+        claims.beat()
+        now += 1
+    assert claims.in_touch()
+
+
+def test_an_outage_that_outlasts_all_patience_is_not_waited_for_again(workspace):
+    tries = []
+
+    def fail():
+        tries.append(1)
+        raise OperationalError("database or disk is full")
+
+    with pytest.raises(RunFailed, match="disk is full"):
+        db.persist(lambda: db.persist(fail, patience=0))
+    assert len(tries) == 1
