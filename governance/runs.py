@@ -131,14 +131,14 @@ def wait(run: Run) -> Run:
 
 
 def stop(run: Run, *, by: Actor) -> None:
-    by.require(Ability.EDIT)
+    _require_control(run, by)
     _end(run.id, Status.CANCELLED, Cancelled(), by=by)
     claims.signal_stop(run.id)
 
 
 def resume(run: Run, *, by: Actor) -> None:
     """Goes on from the last finished call."""
-    by.require(Ability.EDIT)
+    _require_control(run, by)
     with db.write():
         run.refresh_from_db()
         if run.is_open or run.status == Status.DONE:
@@ -176,6 +176,11 @@ def _carry_out(run: Run) -> None:
         raise
     finally:
         relay.forget(run.id)
+
+
+def _require_control(run: Run, by: Actor) -> None:
+    """Stopping the gate's review takes the decision from the judge, which no editor may do."""
+    by.require(Ability.ADMINISTER if jobs[run.kind].lane == "gate" else Ability.EDIT)
 
 
 def _attempt(run: Run) -> tuple[Status, WorkbenchError | None]:

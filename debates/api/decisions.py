@@ -88,7 +88,7 @@ def list_decisions(
 ) -> dict[str, Any]:
     """An agent's token lists only its own."""
     filters = {"outcome": outcome or "", "decided_by": decided_by, "agent": agent, "policy": policy}
-    page = paging.newest_first(decisions.search(words=q, by=request.auth, **filters), cursor, limit=limit)
+    page = paging.newest_first(decisions.listed(words=q, by=request.auth, **filters), cursor, limit=limit)
     return {"items": [*map(DecisionReport.of, page.items)], "next": page.next}
 
 

@@ -85,7 +85,7 @@ class Shadowed(Schema):
 
 @router.get("/policies", response=Paged[PolicyOut])
 def list_policies(request: Caller, cursor: str | None = None, limit: int = 50) -> paging.Page[StoredPolicy]:
-    return paging.newest_first(policies.every(by=request.auth), cursor, limit=limit)
+    return paging.newest_first(policies.listed(by=request.auth), cursor, limit=limit)
 
 
 @router.get("/policies/{name}", response=PolicyOut)

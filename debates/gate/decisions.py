@@ -82,7 +82,7 @@ def wait(decision_id: str, seconds: float, *, for_person: bool = False, by: Acto
         time.sleep(_POLL_SECONDS if decision.reviewing else 3 * _POLL_SECONDS)
 
 
-def search(*, words: str = "", by: Actor, **filters: str) -> QuerySet[Decision]:
+def listed(*, words: str = "", by: Actor, **filters: str) -> QuerySet[Decision]:
     """`filters` are columns, such as `outcome` or `agent`. An empty one is left out."""
     progress.enforce_deadlines()
     found = Decision.objects.select_related("policy").filter(**{k: v for k, v in filters.items() if v})
@@ -143,6 +143,8 @@ def _weigh(proposal: ProposedAction, stored: StoredPolicy, key: str, by: Actor) 
     """The decision as the rules leave it, not yet saved."""
     fired = stored.live.evaluate(proposal).fired
     words = {"proposal": proposal.as_json(), "reason": fired.reason}
+    # Named singly too, so that erasing this finds the other runs that were given the same file.
+    words |= {f"evidence {number}": item.text for number, item in enumerate(proposal.evidence, 1)}
     decision = Decision(
         proposer_id=by.id,
         proposer=by.label,

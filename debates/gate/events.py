@@ -29,7 +29,7 @@ class DecisionEvent(Event):
 
 
 class Proposed(DecisionEvent):
-    """Its texts are `proposal` (JSON) and `reason`. A rule that allows or denies needs no other event."""
+    """Its texts are `proposal` (JSON), `reason` and `evidence N`. A rule's answer needs no other event."""
 
     kind = "decision.proposed"
     policy: str

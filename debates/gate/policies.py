@@ -10,6 +10,7 @@ from debates.core.policy.rules import Policy
 from debates.gate import progress
 from debates.models.decisions import Decider, Decision
 from debates.models.policies import PolicyVersion, StoredPolicy
+from debates.models.rehearsals import Rehearsal
 from governance import constitutions, db, protection, trail, workspace
 from governance.core import text
 from governance.core.errors import Conflict, InvalidInput, NotFound, choices_hint
@@ -55,7 +56,7 @@ class PolicyPublished(PolicyDrafted):
         return f"Published version {self.version} of the policy {self.name}"
 
 
-def every(*, by: Actor) -> QuerySet[StoredPolicy]:
+def listed(*, by: Actor) -> QuerySet[StoredPolicy]:
     by.require(Ability.READ)
     return StoredPolicy.objects.order_by("name")
 
@@ -154,6 +155,8 @@ def publish(
         stored = _with_draft(name)
         _require_revision(stored, base_revision)
         check(stored.draft)
+        if rehearsal and not Rehearsal.objects.filter(pk=text.storable(rehearsal)).exists():
+            raise InvalidInput(f"There is no rehearsal {text.excerpt(rehearsal)!r}.", field="rehearsal")
         stored.source, stored.draft, stored.shadow = stored.draft, "", False
         stored.version += 1
         stored.revision += 1

@@ -40,7 +40,7 @@ class WebhookRemoved(WebhookAdded):
         return f"Removed the webhook to {self.host}"
 
 
-def every(*, by: Actor) -> QuerySet[Webhook]:
+def listed(*, by: Actor) -> QuerySet[Webhook]:
     by.require(Ability.ADMINISTER)
     return Webhook.objects.order_by("created_at")
 
@@ -106,7 +106,7 @@ def announce(decision: Decision) -> None:
 
 
 def _get(webhook_id: str, by: Actor) -> Webhook:
-    if webhook := every(by=by).filter(id=webhook_id).first():
+    if webhook := listed(by=by).filter(id=webhook_id).first():
         return webhook
     raise NotFound(f"There is no webhook {webhook_id}.")
 

@@ -28,7 +28,7 @@ class AnswerForm(forms.Form):
 @require_GET
 def decision_list(request: Visit) -> HttpResponse:
     filters = {name: request.GET.get(name, "") for name in _FILTERS}
-    found = decisions.search(words=request.GET.get("q", ""), by=request.actor, **filters)
+    found = decisions.listed(words=request.GET.get("q", ""), by=request.actor, **filters)
     only = request.GET.get("only")
     if only == "overruled":
         found = found.filter(overruled=True)

@@ -47,7 +47,7 @@ def policy_list(request: Visit) -> HttpResponse:
                 source = files.default_source().removeprefix("name: default\n")
                 stored = policies.save_draft(name, source, base_revision=0, by=request.actor)
             return redirect("policy", stored.name)
-    context = {"policies": policies.every(by=request.actor), "form": form}
+    context = {"policies": policies.listed(by=request.actor), "form": form}
     return render(request, "debates/policies/list.html", context, status=status_of(form))
 
 

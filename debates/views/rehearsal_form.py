@@ -137,7 +137,7 @@ def _documents(chosen: str, by: Actor) -> list[tuple[str, list[tuple[str, str]]]
     groups = {
         "Ideas": [(it.subject, it.name, it.has_draft) for it in found],
         "Constitutions": [(it.subject, it.name, bool(it.draft)) for it in constitutions.listed(by=by)],
-        "Policies": [(f"policy:{it.name}", it.name, bool(it.draft)) for it in policies.every(by=by)],
+        "Policies": [(f"policy:{it.name}", it.name, bool(it.draft)) for it in policies.listed(by=by)],
     }
     return [
         (heading, [(key, name + " (draft)" * drafted) for key, name, drafted in rows])

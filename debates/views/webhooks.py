@@ -33,7 +33,7 @@ def page(request: Visit) -> HttpResponse:
         with errors_on(form):
             secret = webhooks.secret(webhooks.add(**form.cleaned_data, by=request.actor))
             form = WebhookForm()
-    context = {"webhooks": webhooks.every(by=request.actor), "form": form, "secret": secret, **_log(request)}
+    context = {"webhooks": webhooks.listed(by=request.actor), "form": form, "secret": secret, **_log(request)}
     return render(request, "debates/webhooks/webhooks.html", context, status=status_of(form))
 
 

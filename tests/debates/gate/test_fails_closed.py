@@ -8,7 +8,7 @@ from django.db import connection
 
 from debates.gate import progress
 from debates.models.decisions import Decision
-from governance import budgets, constitutions, protection
+from governance import budgets, constitutions, protection, runs
 from governance.backend_settings import Settings, add
 from governance.core.constitution import Constitution
 from governance.core.roles import COMMAND_LINE
@@ -193,3 +193,13 @@ def test_a_command_killed_in_mid_review_leaves_it_to_a_person(installation, serv
     again = installation.run("gate", plan, "--json")
     assert (again.returncode, len(service.requests)) == (3, 1)
     assert_waits(json.loads(again.stdout), "ended before it was done")
+
+
+def test_only_an_admin_may_stop_a_review_and_then_a_person_decides(bot, api, monkeypatch):
+    monkeypatch.setattr(runs, "enqueue", lambda run: None)
+    decision = propose(bot, STAGING)
+    assert api("editor").call("POST", f"/debates/{decision['id']}/stop").status_code == 403
+    assert reread(bot, decision)["reviewing"]
+    assert api("admin").call("POST", f"/debates/{decision['id']}/stop").status_code == 200
+    stopped = reread(bot, decision)
+    assert (stopped["outcome"], stopped["reviewing"]) == ("pending", False)

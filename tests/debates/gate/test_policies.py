@@ -105,3 +105,10 @@ def test_an_imported_file_becomes_a_draft_and_exports_as_written(visitor, encodi
     )
     assert "Rule 2 is unreachable" in html.unescape(page.text)
     assert client.get("/policies/cafe/export/").text == source
+
+
+def test_a_publish_event_cannot_name_a_rehearsal_that_never_was(api):
+    client = api()
+    client.call("PUT", "/policies/default", {"source": "rules: [{effect: ask}]"})
+    refused = client.call("POST", "/policies/default/publish", {"rehearsal": "made-up"})
+    assert (refused.status_code, client.call("GET", "/policies/default").json()["version"]) == (422, 1)
