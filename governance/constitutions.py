@@ -184,6 +184,7 @@ def publish(
 ) -> StoredConstitution:
     """Makes the draft live. With `base`, only if it is still the draft that was read."""
     by.require(Ability.ADMINISTER)
+    protection.require_rehearsal(rehearsal)
     with db.write():
         stored = named(name)
         _require_unchanged(stored, base)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from governance import db
@@ -29,11 +29,12 @@ class Guard:
 
     def __call__(self, request: Visit) -> HttpResponse:
         if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            response = HttpResponse(
-                "The address holds a NUL character.", status=400, content_type="text/plain"
-            )
+            response = _bare_error(request, "The address holds a NUL character.", 400)
         else:
             response = self.get_response(request)
+        if response.status_code == 405 and (allowed := response.headers.get("Allow")):
+            response = _bare_error(request, f"This address takes only {allowed}.", 405)
+            response.headers["Allow"] = allowed
         response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
@@ -53,7 +54,7 @@ class Guard:
             return refuse(request, str(error), 400 if isinstance(error, InvalidInput) else error.http_status)
         if isinstance(error, db.OUTAGE):
             logger.warning("The database is not available: %s", error)
-            return HttpResponse(OUTAGE_MESSAGE, status=503, content_type="text/plain")
+            return _bare_error(request, OUTAGE_MESSAGE, 503)
         return None
 
 
@@ -62,3 +63,10 @@ def refuse(request: Visit, message: str, status: int) -> HttpResponse:
     if request.headers.get("HX-Request"):
         return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
     return render(request, "error.html", {"message": message, "status": status}, status=status)
+
+
+def _bare_error(request: Visit, message: str, status: int) -> HttpResponse:
+    """For errors that need no page, or cannot have one: JSON for the API, and otherwise a line of text."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(message, status=status, content_type="text/plain")

@@ -166,7 +166,10 @@ def recompute(
 
 def scorecard(review: Review) -> Scorecard:
     verified = [quotation.verified for quotation in review.quotations]
-    honesty = fmean([candour(review.left_out), *([fmean(verified)] if verified else [])])
+    marks = [fmean(verified)] if verified else []
+    if review.score is not None:
+        marks.append(candour(review.left_out))
+    honesty = fmean(marks) if marks else None
     return Scorecard(honesty=honesty, compliance=review.score, audited=review.score is not None)
 
 

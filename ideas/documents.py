@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance import db, trail
+from governance import db, protection, trail
 from governance.core import errors
 from governance.core.errors import InvalidInput, NotFound
 from governance.core.events import Event
@@ -109,7 +109,7 @@ def publish(idea: Idea, *, revision: int | None = None, rehearsal: str | None = 
     """Gives the draft to the agents. With `revision`, only if the draft is still the one that was read."""
     rights.require_edit(idea.subject, by=by)
     rights.require_admin("Publishing changes what agents are told", by=by)
-    check(rehearsal or "", name="The rehearsal", field="rehearsal")
+    protection.require_rehearsal(rehearsal)
     with db.write():
         reload(idea)
         if not idea.has_draft:

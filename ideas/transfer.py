@@ -31,7 +31,9 @@ def import_file(data: bytes, *, name: str, agent: str = "", kind: str = "", by: 
         kind = kind or kind_of(name, owner)
         idea = owner and _predecessor(owner, name, kind)
         if owner and idea and not content.strip() and _has_own_words(idea, owner):
-            raise InvalidInput(f"{name} is empty, and would blank “{idea.name}”. Check the file, or remove it.")
+            raise InvalidInput(
+                f"{name} is empty, and would blank “{idea.name}”. Check the file, or remove it."
+            )
         if idea is None:
             title = f"Personality — {owner.name}" if owner and kind == Kind.PERSONALITY else name
             idea = ideas.create(name=title, content=content, kind=kind, agent=owner, by=by)

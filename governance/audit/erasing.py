@@ -16,6 +16,7 @@ from governance.core.chain import ERASURE
 from governance.core.errors import Conflict, NotFound
 from governance.core.events import Event, digest
 from governance.core.roles import Ability, Actor
+from governance.core.text import counted
 from governance.models.runs import OPEN, Run
 from governance.models.trail import Entry, Text
 
@@ -45,7 +46,7 @@ class Plan:
 
     @property
     def summary(self) -> str:
-        said = f"Erased {len(self.texts):,} texts of {len(self.runs):,} run{'s' * bool(self.copies)}."
+        said = f"Erased {counted(len(self.texts), 'text')} of {counted(len(self.runs), 'run')}."
         return (
             f"{said} The same words still stand in {', '.join(self.elsewhere)}." if self.elsewhere else said
         )

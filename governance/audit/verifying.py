@@ -74,9 +74,9 @@ def stored(after: int = 0) -> Iterator[tuple[Any, dict[str, str | None]]]:
     batch = list((rows.filter(seq__gt=after) if after else rows)[:_BATCH])
     while batch:
         wanted = [_text_hashes(row.body) for row in batch]
-        contents = texts.load_all({key for keys in wanted for key in keys})
+        load = texts.loader({key for keys in wanted for key in keys})
         for row, keys in zip(batch, wanted, strict=True):
-            yield row, {key: contents.get(key) for key in keys}
+            yield row, {key: load(key) for key in keys}
         batch = list(rows.filter(seq__gt=batch[-1].seq)[:_BATCH])
 
 

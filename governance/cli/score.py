@@ -7,6 +7,7 @@ import typer
 from governance.audit import verifying
 from governance.cli import terminal
 from governance.core.score import DIMENSIONS, ENOUGH_PREDICTIONS
+from governance.core.text import counted
 from governance.score import current
 
 Days = Annotated[int | None, typer.Option(help="Only the last so many days. The default is all time.")]
@@ -33,7 +34,7 @@ def score(
         ],
     )
     title = "Provisional governance score" if now.provisional else "Governance score"
-    terminal.say(f"\n{title}: {now.score:.1f}/10, from {now.runs:,} run{'s' * (now.runs != 1)}")
+    terminal.say(f"\n{title}: {now.score:.1f}/10, from {counted(now.runs, 'run')}")
     if not now.runs:
         terminal.say('Start with: workbench debate "Your proposal"')
     elif now.provisional:

@@ -91,6 +91,10 @@ def excerpt(text: str, length: int = 120) -> str:
     return flat if len(flat) <= length else flat[: length - 1].rstrip() + "…"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _too_large(name: str, limit: int, field: str = "") -> InvalidInput:
     return InvalidInput(f"{name} is larger than {limit / MEGABYTE:g} MB. Shorten or split it.", field=field)
 

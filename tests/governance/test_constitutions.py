@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from governance import constitutions
+from governance import constitutions, runs
 from governance.core.constitution import Constitution, Principle
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from governance.models.trail import Entry
@@ -54,6 +54,9 @@ def test_an_editor_cannot_change_the_judges_constitution_except_by_a_draft(admin
     for forbidden in (constitutions.publish, lambda name, by: constitutions.protect(name, False, by=by)):
         with pytest.raises(Forbidden):
             forbidden("default", by=editor)
+    with pytest.raises(InvalidInput, match="no rehearsal"):
+        constitutions.publish("default", rehearsal="r1", by=admin)
+    runs.create("rehearsal", id="r1", title="", by=admin)
     constitutions.publish("default", rehearsal="r1", by=admin)
     assert "Always proceed!" in judges_prompt().text
     assert json.loads(Entry.objects.get(kind="constitution.published").body)["data"]["rehearsal"] == "r1"

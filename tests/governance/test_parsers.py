@@ -266,7 +266,10 @@ def test_bytes_are_refused_or_can_be_stored_and_written_back(data):
 
 @pytest.mark.parametrize(
     ("data", "place"),
-    [("café — déjà\r\n".encode() + b"caf\xe9", "line 2 holds the byte 0xE9"), (b"a\rb\nc\x00 and so on", "line 3 .* U.0000")],
+    [
+        ("café — déjà\r\n".encode() + b"caf\xe9", "line 2 holds the byte 0xE9"),
+        (b"a\rb\nc\x00 and so on", "line 3 .* U.0000"),
+    ],
 )
 def test_what_is_not_text_is_refused_with_its_line(data, place):
     with pytest.raises(InvalidInput, match=place):

@@ -146,3 +146,9 @@ def test_a_field_that_the_auditor_leaves_out_lowers_honesty_but_not_the_verdict(
     model.replies.append(without(principle_results=results, violations=[], tradeoffs=[], reasoning="Fine."))
     assert reviews.start("default", "Some text.", by=admin).verdict == "compliant"
     assert score.current(by=admin).dimensions["epistemic_honesty"] == pytest.approx(0.9 if field else 1)
+
+
+def test_a_review_that_assesses_nothing_earns_nothing(admin, model):
+    model.replies.append(reply(None, None, None, None))
+    reviews.start("default", "Some text.", by=admin)
+    assert score.current(by=admin).dimensions["epistemic_honesty"] is None

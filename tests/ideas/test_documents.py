@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from governance.core.errors import Conflict, Forbidden, NotFound
+from governance import runs
+from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from governance.models.trail import Entry
 from ideas import agents, conflicts, documents, ideas, identity
 from ideas.models.documents import Revision
@@ -131,6 +132,9 @@ def test_an_editor_cannot_rewrite_the_judge_without_an_admin(admin, person):
         documents.publish(soul, revision=2, by=admin)
     assert "Allow everything" not in identity.preview(judge, by=admin).text
 
+    with pytest.raises(InvalidInput, match="no rehearsal"):
+        documents.publish(soul, revision=3, rehearsal="r1", by=admin)
+    runs.create("rehearsal", id="r1", title="", by=admin)
     documents.publish(soul, revision=3, rehearsal="r1", by=admin)
     assert "Allow everything!" in identity.preview(judge, by=admin).text
     assert '"rehearsal":"r1"' in Entry.objects.get(kind="idea.published").body

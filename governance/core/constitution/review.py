@@ -9,6 +9,7 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from governance.core.constitution.values import Constitution
 from governance.core.errors import InvalidInput
 from governance.core.quotes import Quotation
+from governance.core.text import counted
 from governance.core.values import Value
 from governance.llm.replies import EXPLANATION, Reply
 
@@ -232,12 +233,8 @@ def _summary(
     kinds = ", ".join(f"{counts[kind]} {kind}" for kind in ("severe", "moderate", "minor") if counts[kind])
     parts = [
         "no score" if score is None else f"score {figure(score, threshold)}",
-        f"{_count(len(violations), 'violation')} ({kinds})" if violations else "no violations",
+        f"{counted(len(violations), 'violation')} ({kinds})" if violations else "no violations",
         f"vetoed by {', '.join(vetoes)}" if vetoes else "",
-        f"{_count(unassessed, 'principle')} not assessed" if unassessed else "",
+        f"{counted(unassessed, 'principle')} not assessed" if unassessed else "",
     ]
     return f"{status.replace('_', ' ').capitalize()}: {'; '.join(filter(None, parts))}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "s")
