@@ -15,9 +15,10 @@ _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U00
 LETTER = rf"[^\s!-/:-@\[-`{{-~\u2000-\u206f{_UNSPACED}]"
 # 1,000 and 0.5 are one word each, so that two edits can never combine into a third number.
 _WORD = rf"{LETTER}++(?:[.,:'’/_-]{LETTER}++)*+"
-_ATOM = re.compile(rf"{_WORD}|\r\n|[^\S\r\n]++|.", re.DOTALL)
+# These two are slow to compile, so they wait for their first use.
+_ATOM = rf"(?s){_WORD}|\r\n|[^\S\r\n]++|."
 # A space goes with the next word and a blank line with the line above: alone, they would match anywhere.
-_SPACED_WORD = re.compile(rf"[^\S\r\n]*+(?:{_WORD}|\S)|\r\n|[^\S\r\n]++|.", re.DOTALL)
+_SPACED_WORD = rf"(?s)[^\S\r\n]*+(?:{_WORD}|\S)|\r\n|[^\S\r\n]++|."
 _LINE = re.compile(r"[^\r\n]*+(?:[ \t]*+[\r\n])++|[^\r\n]++")
 _SMALL = 400
 _ROUNDS = 4
@@ -50,12 +51,12 @@ def lines(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    return _SPACED_WORD.findall(text)
+    return re.findall(_SPACED_WORD, text)
 
 
 def atoms(text: str) -> list[str]:
     """Words, marks and spaces, each on its own."""
-    return _ATOM.findall(text)
+    return re.findall(_ATOM, text)
 
 
 def matches(old: Sequence[str], new: Sequence[str], rounds: int = _ROUNDS) -> list[Pair]:

@@ -12,7 +12,7 @@ from ideas.core import diff
 from ideas.core.alignment import Version, align
 from ideas.core.diff import Edit
 
-_TWO_LETTERS = re.compile(diff.LETTER * 2)
+_TWO_LETTERS = diff.LETTER * 2
 
 
 class Clash(NamedTuple):
@@ -58,7 +58,7 @@ def _joined(pieces: Iterator[_Piece]) -> Merged:
     parts, clashes, length = [""], [], 0
     for text, displaced in pieces:
         # Side by side, one person's 500 and another's 200 must not read 500200.
-        if _TWO_LETTERS.match(parts[-1][-1:] + text[:1]):
+        if re.match(_TWO_LETTERS, parts[-1][-1:] + text[:1]):
             parts.append(" ")
             length += 1
         if displaced:

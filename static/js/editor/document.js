@@ -65,7 +65,8 @@ export class Document {
       const gap = next ? (known.get(pairOf(block, next)) ?? (continues(block, next) ? itemGap : eol + eol)) : ending;
       return gap === block.gap ? block : { ...block, gap };
     });
-    this.#set(this.opening, [...this.blocks.slice(0, first), ...written, ...this.blocks.slice(end, tail)]);
+    const text = this.text.slice(0, this.startOf(first)) + joined(written) + this.text.slice(this.startOf(end));
+    this.#set(this.opening, this.blocks.slice(0, first).concat(written, this.blocks.slice(end, tail)), text);
   }
 
   /** Takes a text from undo, source mode or a draft, guessing at the blocks that changed. */
@@ -125,11 +126,11 @@ export class Document {
     this.#set(blocks[0].gap, blocks.slice(1));
   }
 
-  #set(opening, blocks) {
+  #set(opening, blocks, text = opening + joined(blocks)) {
     const tail = this.blocks.at(-1);
     this.opening = opening;
-    this.blocks = [...blocks, blocks.some((block) => block.key === tail.key) ? create("") : tail];
-    this.text = opening + joined(blocks);
+    this.blocks = blocks.concat(blocks.some((block) => block.key === tail.key) ? create("") : tail);
+    this.text = text;
   }
 }
 
