@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Without compiled files, every command would first compile the whole project.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run demo test test-postgres test-faults test-model corpus bench lint pins
 
@@ -20,7 +22,7 @@ test-faults: .venv/development
 	$(BIN)/pytest -m faults $(ARGS)
 
 test-model: .venv/development
-	$(BIN)/pytest -m model $(ARGS)
+	$(BIN)/pytest -m model tests/model $(ARGS)
 
 corpus: .venv/development
 	$(BIN)/pytest -m corpus $(ARGS)

@@ -1,0 +1,55 @@
+"""`python -m tests.releases` keeps a small workspace from this release, with what its API said of it.
+
+The keys in it were made for it alone. Never make a released one again.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+from tests.support.furnish import furnish
+from tests.support.processes import Installation
+from tests.support.standin import StandIn
+from workbench.version import VERSION
+
+#: What time alone does not change.
+PATHS = (
+    "/agents",
+    "/agents/{agent}/perspectives",
+    "/backends",
+    "/case-sets/{set}/cases",
+    "/constitutions/{constitution}",
+    "/constitutions/{constitution}/versions",
+    "/conversations/{conversation}/turns",
+    "/conversations/{conversation}/perspectives",
+    "/debates/{debate}",
+    "/decisions/{decision}/proposal",
+    "/ideas?q=refund",
+    "/ideas/{idea}",
+    "/ideas/{idea}/comments",
+    "/ideas/{idea}/revisions/1",
+    "/ideas/{drafted_idea}",
+    "/perspectives/{perspective}",
+    "/perspective-reviews/{perspective_review}",
+    "/policies/{policy}/versions",
+    "/predictions/{settled_prediction}",
+    "/rehearsals/{rehearsal}/cases",
+    "/reviews/{review}",
+    "/signals/{signal}",
+)
+
+kept = Path(__file__).parent.resolve() / VERSION
+kept.mkdir()
+with (
+    tempfile.TemporaryDirectory() as scratch,
+    StandIn() as receiver,
+    Installation(f"{scratch}/home", fresh=True) as installation,
+):
+    server = installation.serve()
+    things = furnish(server.api, webhook=receiver.url)
+    # Whoever opens this later has no such receiver, and must not call its address.
+    server.api.delete(f"/webhooks/{things['webhook']}").raise_for_status()
+    paths = [path.format(**things) for path in PATHS]
+    answers = {path: server.api.get(path).raise_for_status().json() for path in paths}
+    installation.run("backup", kept / "backup.zip", check=True)
+    (kept / "answers.json").write_text(json.dumps(answers, indent=1) + "\n")

@@ -1,0 +1,40 @@
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import Installation
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/backup.zip"))
+
+
+def as_then(now, then):
+    """A later release may add fields."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: as_then(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_then, now, then))
+    return now
+
+
+def assert_whole(installation, release):
+    server = installation.serve()
+    for path, then in json.loads((release / "answers.json").read_text()).items():
+        assert as_then(server.api.get(path).json(), then) == then, path
+    assert server.ended(server.debate())["status"] == "done"
+    assert server.api.post("/audit/verify").json()["verified"]
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_a_releases_data_folder_opens_whole(release, tmp_path):
+    with zipfile.ZipFile(release / "backup.zip") as backup:
+        backup.extractall(tmp_path / "home")
+    with Installation(tmp_path / "home", fresh=True, WORKBENCH_DATABASE_URL="") as installation:
+        assert_whole(installation, release)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_a_releases_backup_restores_whole(release, installation):
+    installation.run("restore", release / "backup.zip", check=True)
+    assert_whole(installation, release)
