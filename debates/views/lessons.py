@@ -26,8 +26,11 @@ _RHYTHMS = {0: "On request", 1: "Every day", 7: "Every week", 30: "Every month"}
 
 class LessonsForm(forms.Form):
     form = forms.CharField()
-    every_days = forms.IntegerField()
     budget_usd = forms.FloatField(required=False)
+
+
+class ScheduleForm(LessonsForm):
+    every_days = forms.IntegerField()
 
 
 @require_GET
@@ -51,14 +54,13 @@ def index(request: Visit) -> HttpResponse:
 
 @require_POST
 def draw(request: Visit, slug: str) -> HttpResponse:
-    given = _given(request)
-    del given["every_days"]
+    given = _given(LessonsForm(request.POST))
     return go_to(request, lessons.draw(slug, **given, by=request.actor).url)
 
 
 @require_POST
 def schedule(request: Visit, slug: str) -> HttpResponse:
-    lessons.schedule(slug, **_given(request), by=request.actor)
+    lessons.schedule(slug, **_given(ScheduleForm(request.POST)), by=request.actor)
     messages.success(request, "Saved the schedule.")
     return go_to(request, "/lessons/")
 
@@ -107,8 +109,8 @@ def resume(request: Visit, id: str) -> HttpResponse:
     return go_to(request, amendment.url)
 
 
-def _given(request: Visit) -> dict[str, Any]:
-    if not (form := LessonsForm(request.POST)).is_valid():
+def _given(form: LessonsForm) -> dict[str, Any]:
+    if not form.is_valid():
         raise InvalidInput("Choose a form and a schedule, and give any budget as a number of dollars.")
     return form.cleaned_data
 

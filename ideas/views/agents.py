@@ -35,7 +35,9 @@ class NewAgentForm(forms.Form):
 class ImportForm(forms.Form):
     files = forms.Field(required=False, widget=forms.FileInput({"accept": ".md,.markdown,.zip"}))
     slug = forms.CharField(
-        label="Its name", required=False, help_text="Needed unless the files include AGENT.md."
+        label="Its name",
+        required=False,
+        help_text="Needed unless the files include AGENT.md. An agent of that name is updated.",
     )
 
 
