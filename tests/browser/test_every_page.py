@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import violations
-from tests.support.crawling import crawl
+from tests.support.crawling import crawl, settle
 from tests.support.processes import Installation
 
 WIDE, PHONE = {"width": 1360, "height": 900}, {"width": 390, "height": 844}
@@ -36,7 +36,7 @@ def faults(page):
     page.keyboard.press("Control+k")
     if not page.locator("#palette").is_visible():
         yield "Ctrl+K opens nothing"
-    page.keyboard.press("Escape")
+    settle(page)
 
 
 def row_faults(page):
@@ -44,9 +44,11 @@ def row_faults(page):
     page.locator("[data-row]:visible").first.focus()
     first = page.evaluate(at)
     page.keyboard.press("j")
+    settle(page)
     if page.evaluate(at) <= first:
         yield "j does not move down"
     page.keyboard.press("k")
+    settle(page)
     if page.evaluate(at) != first:
         yield "k does not move back"
 
@@ -54,7 +56,8 @@ def row_faults(page):
 @pytest.mark.parametrize(("workspace_server", "at_least"), [("shared_server", 30), ("sample", 45)])
 def test_every_page_is_accessible_quiet_and_fits_a_phone(request, workspace_server, at_least, visit):
     server = request.getfixturevalue(workspace_server)
-    page, found, visited = visit(server, "/healthz"), [], []
+    page, found, visited = visit(server), [], []
+    settle(page)
     page.on("console", lambda said: said.type == "error" and found.append(f"{page.url}: {said.text}"))
     page.on("response", lambda got: got.status >= 400 and found.append(f"{got.url}: {got.status}"))
     for address in crawl(page, server):

@@ -7,6 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.programs import need
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Drawing on an emulated graphics card takes most of a test's time.
+_QUICK = ["--disable-gpu", "--disable-gpu-rasterization"]
 _AXE = Path(__file__).parents[1] / "browser/vendor/axe/axe.min.js"
 
 expect.set_options(timeout=30_000)
@@ -16,7 +18,7 @@ class Browser:
     def __enter__(self):
         program = need("chromium", "chromium-browser", "google-chrome", hint="install Chromium")
         self._playwright = sync_playwright().start()
-        self.browser = self._playwright.chromium.launch(executable_path=program, args=_QUIET)
+        self.browser = self._playwright.chromium.launch(executable_path=program, args=_QUIET + _QUICK)
         self.errors = []
         return self
 
