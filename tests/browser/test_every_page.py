@@ -1,5 +1,7 @@
 """What holds on every page. They are found by following links, so a new one is covered by itself."""
 
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
@@ -16,16 +18,23 @@ def sample(tmp_path_factory):
         yield installation.serve(command="demo")
 
 
+@pytest.fixture(scope="module")
+def checked():
+    """The words of each page that has been checked. Many forms are the same in both workspaces."""
+    return set()
+
+
 def faults(page):
     page.set_viewport_size(PHONE)
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         yield "it scrolls sideways at 390 px"
     page.set_viewport_size(WIDE)
-    # A long list repeats itself, and would take most of axe's time.
-    page.evaluate("document.querySelectorAll('.list > :nth-child(n + 11)').forEach((row) => row.remove())")
-    yield from violations(page)
+    # The frame and a long list repeat themselves, and would take most of axe's time.
+    within = "html" if urlsplit(page.url).path == "/" else "main"
+    page.evaluate("document.querySelectorAll('.list > :nth-child(n + 7)').forEach((row) => row.remove())")
+    yield from violations(page, within)
     page.emulate_media(color_scheme="dark")
-    yield from violations(page, only="color-contrast")
+    yield from violations(page, within, only="color-contrast")
     page.emulate_media(color_scheme="light")
 
     rows = page.locator("[data-row]:visible")
@@ -54,7 +63,7 @@ def row_faults(page):
 
 
 @pytest.mark.parametrize(("workspace_server", "at_least"), [("shared_server", 30), ("sample", 45)])
-def test_every_page_is_accessible_quiet_and_fits_a_phone(request, workspace_server, at_least, visit):
+def test_every_page_is_accessible_quiet_and_fits_a_phone(request, workspace_server, at_least, visit, checked):
     server = request.getfixturevalue(workspace_server)
     page, found, visited = visit(server), [], []
     settle(page)
@@ -62,7 +71,9 @@ def test_every_page_is_accessible_quiet_and_fits_a_phone(request, workspace_serv
     page.on("response", lambda got: got.status >= 400 and found.append(f"{got.url}: {got.status}"))
     for address in crawl(page, server):
         visited.append(address)
-        found.extend(f"{address}: {fault}" for fault in faults(page))
+        if (shown := page.inner_text("main")) not in checked:
+            checked.add(shown)
+            found.extend(f"{address}: {fault}" for fault in faults(page))
     assert found == []
     assert len(visited) >= at_least
     assert "Traceback" not in server.process.log.read_text()

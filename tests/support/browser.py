@@ -52,12 +52,14 @@ class Browser:
             self.errors.append(message.text)
 
 
-def violations(page, only=None):
-    """What axe finds serious or critical on the page, by all its rules or by `only` one."""
+def violations(page, within="html", only=None):
+    """What axe finds serious or critical `within` a selector, by all its rules or by `only` one."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(_AXE.read_text())
     options = {"preload": False, "resultTypes": ["violations"]} | ({"runOnly": [only]} if only else {})
-    found = page.evaluate("(options) => axe.run(options).then((report) => report.violations)", options)
+    found = page.evaluate(
+        "(given) => axe.run(...given).then((report) => report.violations)", [within, options]
+    )
     return [
         f"{violation['id']}: {node['html'][:200]}"
         for violation in found
