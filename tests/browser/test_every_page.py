@@ -104,8 +104,19 @@ def test_a_list_that_redraws_itself_keeps_the_focus(sample, visit):
     page = visit(sample, "/decisions/")
     page.keyboard.type("jj")
     chosen = page.locator(":focus").get_attribute("href")
-    sample.api.post(
-        "/decisions", json={"action": "read", "summary": "Read the newest logs."}
-    ).raise_for_status()
-    expect(page.locator("[data-row]").first).to_contain_text("Read the newest logs.")
+    sample.api.post("/decisions", json={"action": "read", "summary": "Read the logs."}).raise_for_status()
+    expect(page.locator("[data-row]").first).to_contain_text("Read the logs.")
     expect(page.locator(":focus")).to_have_attribute("href", chosen)
+
+
+def test_a_page_that_redraws_itself_keeps_typing_and_open_sections(sample, visit):
+    action = {"action": "read", "summary": "Read the manual."}
+    decision = f"/decisions/{sample.api.post('/decisions', json=action).json()['id']}"
+    page = visit(sample, f"{decision}/")
+    page.get_by_text("as it stood in version").click()
+    page.get_by_label("What happened").fill("It went")
+    sample.api.post(f"{decision}/redeem", json=action).raise_for_status()
+    expect(page.get_by_text("The approval was used")).to_be_visible()
+    page.keyboard.type(" well.")
+    expect(page.get_by_label("What happened")).to_have_value("It went well.")
+    expect(page.locator("details[open]")).to_have_count(1)
