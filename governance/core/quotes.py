@@ -6,8 +6,12 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 QUOTE = re.compile(r"<quote>((?:(?!</?quote>).)*)</quote>", re.DOTALL | re.IGNORECASE)
+_SPACE = re.compile(r"\s{2,}|[^\S ]")
+# None starts with a space, or with an accent or jamo that belongs to the letter before it.
+_STRETCH = re.compile(r".{1,256}[\s\u0300-\u036f\u1160-\u11ff\u3099\u309a]*+", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,11 @@ class Quotation:
 
 def locate(words: str, sources: Sequence[str]) -> Quotation:
     """Finds `words` in the first source that holds them, ignoring case, spacing and how accents are stored."""
-    needle = _fold(words)
+    needle = _fold(words).strip()
     for index, source in enumerate(sources if needle else ()):
-        at = _folded(source).find(needle)
-        if at >= 0:
-            return Quotation(words, index, _offset(source, at), _offset(source, at + len(needle) - 1) + 1)
+        folded = _folded(source)
+        if (at := folded.text.find(needle)) >= 0:
+            return Quotation(words, index, folded.offset(at), folded.offset(at + len(needle) - 1) + 1)
     return Quotation(words)
 
 
@@ -45,13 +49,25 @@ def unmarked(text: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
+    return unicodedata.normalize("NFC", _SPACE.sub(" ", text)).casefold()
 
 
-_folded = lru_cache(maxsize=32)(_fold)
+class _Folded:
+    """A source without its case and spacing. It is folded in stretches, so that the way back is short."""
+
+    def __init__(self, source: str) -> None:
+        self._stretches = _STRETCH.findall(source)
+        folded = list(map(_fold, self._stretches))
+        self.text = "".join(folded)
+        self._starts = list(accumulate(map(len, self._stretches), initial=0))
+        self._folded_starts = list(accumulate(map(len, folded), initial=0))
+
+    def offset(self, at: int) -> int:
+        """Maps an offset in the folded text back to the source, where "ß" is one letter and not two."""
+        number = bisect_right(self._folded_starts, at) - 1
+        stretch, within = self._stretches[number], at - self._folded_starts[number]
+        found = bisect_right(range(len(stretch)), within, key=lambda end: len(_fold(stretch[: end + 1])))
+        return self._starts[number] + found
 
 
-def _offset(source: str, folded_offset: int) -> int:
-    """Maps an offset in the folded text back to the source, where "ß" is one letter and not two."""
-    # Folding a prefix is done in C, so a few of those beat one walk over every word.
-    return bisect_right(range(len(source)), folded_offset, key=lambda end: len(_fold(source[: end + 1])))
+_folded = lru_cache(maxsize=32)(_Folded)

@@ -244,7 +244,9 @@ def test_a_damaged_zip_file_is_refused_or_gives_no_other_words(data):
 
 
 @seeded
-@given(made_of(["a", "B", "ss", "<quote>"]), made_of(["a", "B", "ss"]), made_of(["a", "</quote>"]))
+@given(
+    made_of(["a", "B", "ss", "<quote>", "ß  x " * 50]), made_of(["a", "B", "ss"]), made_of(["a", "</quote>"])
+)
 def test_a_quotation_points_at_its_own_words(before, words, after):
     source = before + words + after
     found = quotes.locate(words, [source])
@@ -278,6 +280,13 @@ def test_what_is_not_text_is_refused_with_its_line(data, place):
 
 def test_windows_text_that_looks_like_utf_8_in_places_is_still_read():
     assert text.decode("„Gruß“".encode("cp1252"), name="a") == "„Gruß“"
+
+
+def test_a_quotation_is_placed_exactly_wherever_it_stands_in_a_long_text():
+    for length in range(240, 270):
+        source = "ß" * length + " Needle \r\n  cafe\u0301s end"
+        found = quotes.locate("needle caf\u00e9s", [source])
+        assert (found.start, found.end) == (length + 1, len(source) - 4)
 
 
 def test_a_quotation_verifies_however_its_accents_are_stored():
