@@ -29,7 +29,7 @@ def import_file(data: bytes, *, name: str, agent: str = "", kind: str = "", by: 
     with db.write():
         owner = _agent(agent, by) if agent else None
         kind = kind or kind_of(name, owner)
-        idea = owner and _predecessor(owner, name, kind)
+        idea = _predecessor(owner, name, kind) if owner else None
         if owner and idea and not content.strip() and _has_own_words(idea, owner):
             raise InvalidInput(
                 f"{name} is empty, and would blank “{idea.name}”. Check the file, or remove it."

@@ -1,5 +1,7 @@
 """The sign-in page, and tokens in Settings."""
 
+from typing import Any
+
 from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpResponse
@@ -70,7 +72,9 @@ def tokens(request: Visit) -> HttpResponse:
     form, secret = TokenForm(request.POST or None), ""
     if form.is_valid():
         with errors_on(form):
-            given = form.cleaned_data | {"environments": words(form.cleaned_data["environments"])}
+            given: dict[str, Any] = form.cleaned_data | {
+                "environments": words(form.cleaned_data["environments"])
+            }
             _, secret = access.create_token(**given, by=request.actor)
             form = TokenForm()
     context = {"form": form, "tokens": listed, "secret": secret}

@@ -41,7 +41,7 @@ def go_to(request: Visit, url: str) -> HttpResponse:
     return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
 
 
-def upload(file: UploadedFile, *, limit: int = MEGABYTE) -> tuple[str, bytes]:
+def upload(file: "UploadedFile[bytes]", *, limit: int = MEGABYTE) -> tuple[str, bytes]:
     """A file's name, and just enough of its bytes to tell that it is over the limit."""
     return file.name or "file", file.read(limit + 1)
 

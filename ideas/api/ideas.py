@@ -77,7 +77,7 @@ def list_ideas(
 
 @router.post("/ideas", response={201: IdeaReport})
 def create_idea(request: Caller, body: IdeaIn) -> Status[IdeaReport]:
-    given = body.dict() | {"agent": agents.get(body.agent) if body.agent else None}
+    given: dict[str, Any] = body.dict() | {"agent": agents.get(body.agent) if body.agent else None}
     return Status(201, IdeaReport.of(ideas.create(**given, by=request.auth)))
 
 

@@ -33,7 +33,7 @@ class NewAgentForm(forms.Form):
 
 
 class ImportForm(forms.Form):
-    files = forms.Field(required=False, widget=forms.FileInput({"accept": ".md,.markdown,.zip"}))
+    files = forms.Field(required=False, widget=forms.FileInput({"accept": ".md,.markdown,.zip"}))  # type: ignore[assignment]
     slug = forms.CharField(
         label="Its name",
         required=False,

@@ -18,7 +18,7 @@ def download(data: bytes, name: str) -> HttpResponse:
     return HttpResponse(data, content_type=kind, headers=headers)
 
 
-def folder_of(files: Iterable[UploadedFile]) -> dict[str, bytes]:
+def folder_of(files: Iterable["UploadedFile[bytes]"]) -> dict[str, bytes]:
     folder: dict[str, bytes] = {}
     for file in files:
         zipped = (file.name or "").lower().endswith(".zip")
