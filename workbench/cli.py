@@ -24,7 +24,7 @@ COMMANDS = {
     "policy": "debates.cli.policies:policy",
     "review": "governance.cli.reviews:review",
     "rehearse": "debates.cli.rehearsals:rehearse",
-    "case": "debates.cli.rehearsals:case",
+    "case": "debates.cli.cases:case",
     "agent": "ideas.cli.agents:agent",
     "idea": "ideas.cli.ideas:idea",
     "constitution": "governance.cli.constitutions:constitution",

@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpResponse
 from ninja import Router, Schema, Status
 
+from debates.api.debates import EvidenceIn
 from debates.core.rehearsal.cases import Kind
 from debates.models.cases import CaseSet, StoredCase
 from debates.rehearsals import cases
@@ -16,15 +17,10 @@ from governance.core import text
 router = Router(tags=["cases"])
 
 
-class Attached(Body):
-    name: str
-    text: str
-
-
 class CaseIn(Body):
     set: str = cases.SAVED
     proposal: str = ""
-    evidence: list[Attached] = []
+    evidence: list[EvidenceIn] = []
     expected: str = ""
     note: str = ""
     kind: Kind = "proposal"
@@ -36,19 +32,14 @@ class CaseIn(Body):
 
 class CaseOut(CaseIn):
     id: str
-    source: str
+    from_run: str = ""
     recorded: str | None
     created_at: datetime
 
     @classmethod
     def of(cls, stored: StoredCase) -> "CaseOut":
         recorded = stored.value.recorded or stored.value.gated
-        own = {
-            "id": stored.id,
-            "set": stored.set_id,
-            "source": stored.source,
-            "created_at": stored.created_at,
-        }
+        own = {"id": stored.id, "set": stored.set_id, "created_at": stored.created_at}
         return cls.model_validate(stored.value.as_fields() | own | {"recorded": recorded and recorded.name})
 
 

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from ninja import Router, Schema, Status
+from pydantic import Field
 
 from debates.core.rehearsal.answers import Answer
 from debates.core.rehearsal.figures import Agreement
@@ -88,18 +89,11 @@ class TrialOut(Schema):
     number: int
     title: str
     expected: str
-    source: str
+    from_run: str = Field(validation_alias="source")
     before: str
     after: str
     again: str
     answers: dict[str, Answer]
-
-
-class EstimateOut(Schema):
-    cases: int
-    calls: int
-    reused: int
-    cost_usd: float | None
 
 
 @router.get("/rehearsals", response=Paged[RehearsalRow])
@@ -112,7 +106,7 @@ def start_rehearsal(request: Caller, body: RehearsalIn) -> Status[dict[str, Any]
     return Status(202, reports.of(rehearsals.start(body.question, by=request.auth)).as_dict())
 
 
-@router.post("/rehearsals/estimate", response=EstimateOut)
+@router.post("/rehearsals/estimate", response=Estimate)
 def estimate_rehearsal(request: Caller, body: RehearsalIn) -> Estimate:
     """Calls no model, and stores nothing."""
     return rehearsals.estimate(body.question, by=request.auth)

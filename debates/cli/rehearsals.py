@@ -1,27 +1,23 @@
-"""`workbench rehearse` and `workbench case`."""
+"""`workbench rehearse`."""
 
-import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from debates.cli.cases import SetName
 from debates.core.rehearsal.figures import Agreement, counted
 from debates.core.rehearsal.plans import DEFAULT_LAST, Candidate, Question
-from debates.rehearsals import cases, rehearsals, reports
+from debates.rehearsals import rehearsals, reports
 from debates.rehearsals.estimates import Estimate
 from debates.rehearsals.reports import Report
 from governance import runs
 from governance.cli import terminal
-from governance.core import tables
 from governance.core.errors import InvalidInput
 from governance.core.money import dollars
 from governance.core.text import excerpt
 from governance.models.runs import Status
 
-case = typer.Typer(help="Import, list and export the cases that rehearsals run on.")
-
-SetName = Annotated[str, typer.Option("--set", metavar="NAME", help="The set of cases.")]
 _FLIPS_SHOWN = 20
 
 
@@ -97,44 +93,6 @@ def rehearse(
         terminal.warn(f"{run.error}\nThe same command goes on from here: no finished call is made again.")
         raise typer.Exit(4)
     raise typer.Exit(1 if report.figures.regressions else 3 if report.figures.failed else 0)
-
-
-@case.command("import")
-def import_cases(file: str, set: SetName, json: terminal.Json = False) -> None:
-    """Add the cases of a CSV or JSON Lines file to a set. Fields: proposal, evidence, expected."""
-    name, data = terminal.read_bytes(file, limit=tables.MAX_TABLE)
-    done = cases.import_file(data, name=name, set=set, by=terminal.admin())
-    terminal.say_json(done) if json else terminal.say(done.summary)
-
-
-@case.command()
-def add(
-    run: Annotated[str, typer.Argument(help="The id of a debate, a decision or a review.")],
-    set: SetName = cases.SAVED,
-    json: terminal.Json = False,
-) -> None:
-    """Make a case of a past debate, decision or review."""
-    made = cases.from_run(run, set=set, by=terminal.admin())
-    terminal.say_json({"id": made.id, "set": made.set_id}) if json else terminal.say(made.id)
-
-
-@case.command("list")
-def list_sets(json: terminal.Json = False) -> None:
-    """List the sets."""
-    rows = [
-        {"name": name, "cases": size, "labelled": labelled}
-        for name, size, labelled in cases.sets(by=terminal.admin()).values_list("name", "size", "labelled")  # type: ignore[misc]
-    ]
-    if json:
-        terminal.say_json(rows)
-    else:
-        terminal.say_table(["Set", "Cases", "Labelled"], [[*map(str, row.values())] for row in rows])
-
-
-@case.command()
-def export(set: SetName) -> None:
-    """Print a set as JSON Lines, which `import` reads back."""
-    sys.stdout.buffer.write(cases.export(set, by=terminal.admin()).encode())
 
 
 def _forecast(expected: Estimate) -> str:

@@ -1,8 +1,8 @@
 """Past debates, decisions and reviews, read as cases."""
 
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections.abc import Iterable
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 from debates import debates
@@ -52,16 +52,8 @@ def latest(count: int, setup: Setup, *, policy: str = "") -> list[Case]:
             newest = list(held.exclude(run__title="").order_by("-created_at")[:count])
             decided = Decision.objects.select_related("policy").in_bulk([it.id for it in newest])
             kinds.append([decided.get(it.id, it) for it in newest])
-    merged = sorted((past for kind in kinds for past in kind), key=_time, reverse=True)
-    return list(islice(_readable(merged), count))
-
-
-def _time(past: Past) -> datetime:
-    return past.created_at
-
-
-def _readable(pasts: Iterable[Past]) -> Iterator[Case]:
-    return filter(None, map(_read, pasts))
+    merged = sorted((past for kind in kinds for past in kind), key=attrgetter("created_at"), reverse=True)
+    return list(islice(filter(None, map(_read, merged)), count))
 
 
 def _read(past: Past) -> Case | None:

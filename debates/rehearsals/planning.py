@@ -7,7 +7,7 @@ from typing import Any
 from debates.core.rehearsal.cases import MAX_CASES, Case
 from debates.core.rehearsal.plans import Candidate, Change, Plan, Question
 from debates.core.rehearsal.setups import PROTOCOLS, Seat, Setup
-from debates.rehearsals import cases, documents, history
+from debates.rehearsals import cases, changes, history
 from governance import backends
 from governance.core import text
 from governance.core.constitution import Constitution
@@ -100,17 +100,15 @@ class _Pair:
         if not cast["judge"].debates:
             pair.notes.append(f"{cast['judge'].name} takes no part in debates, so here it sits as the judge.")
         if idea:
-            pair._reword(documents.of_idea(idea, text=wanted.text, against=wanted.against), reached)
+            pair._reword(changes.of_idea(idea, text=wanted.text, against=wanted.against), reached)
         elif wanted.text is not None:
             name = f"A new Idea for {named[0].name}"
-            new = Change(
-                kind="idea", name=name, before=documents.LIVE, after="proposed text", new=wanted.text
-            )
+            new = Change(kind="idea", name=name, before=changes.LIVE, after="proposed text", new=wanted.text)
             pair._reword(new, named)
         if wanted.constitution:
-            pair._govern(*documents.of_constitution(wanted.constitution, against=wanted.against, by=by))
+            pair._govern(*changes.of_constitution(wanted.constitution, against=wanted.against, by=by))
         if wanted.policy:
-            change, old, new_policy = documents.of_policy(wanted.policy, against=wanted.against, by=by)
+            change, old, new_policy = changes.of_policy(wanted.policy, against=wanted.against, by=by)
             pair.before["policy"], pair.after["policy"] = old.as_data(), new_policy.as_data()
             pair.changes.append(change)
         if wanted.backend or wanted.model:
@@ -153,7 +151,7 @@ class _Pair:
                 continue
             injected = reach.injected(agent).filter(id=change.key).exists()
             for fields, words in (self.before, change.old), (self.after, change.new):
-                if fields is self.before and change.before == documents.LIVE:
+                if fields is self.before and change.before == changes.LIVE:
                     continue
                 layer = Layer(change.name, words, "Rehearsed", idea=change.key or None)
                 layers = identity.layers(agent, drafts={f"idea:{change.key}": layer})

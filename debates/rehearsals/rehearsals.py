@@ -9,8 +9,9 @@ from debates.core.rehearsal.answers import FAILED
 from debates.core.rehearsal.cases import Case
 from debates.core.rehearsal.figures import counted
 from debates.core.rehearsal.plans import Change, Plan, Question
+from debates.models.decisions import Decision
 from debates.models.rehearsals import Rehearsal, Trial
-from debates.rehearsals import documents, estimates, planning
+from debates.rehearsals import changes, estimates, planning
 from governance import db, runs, texts, trail
 from governance.core.errors import Conflict, InvalidInput, NotFound
 from governance.core.events import Event
@@ -89,8 +90,9 @@ def begin(plan: Plan, cases: Sequence[Case], *, noun: str, by: Actor) -> Rehears
 
 def quoted(cases: Iterable[Case]) -> dict[str, str]:
     """The texts that cases share with the runs that they came from."""
-    words = [words for case in cases if case.source for words in case.sources]
-    words += [case.proposed.as_json() for case in cases if case.policy]
+    past = [case for case in cases if case.source]
+    proposals = Decision.objects.filter(id__in={case.source for case in past}).values_list("text", flat=True)
+    words = [*(words for case in past for words in case.sources), *texts.load_all(proposals).values()]
     return {f"case text {number}": text for number, text in enumerate(dict.fromkeys(words), 1)}
 
 
@@ -144,7 +146,7 @@ def obstacle(rehearsal: Rehearsal, *, by: Actor) -> str:
         return "This rehearsal tried no draft, so there is nothing to publish."
     if rehearsal.run.status != Status.DONE:
         return "This rehearsal has not finished."
-    if not all(documents.is_current(change, by=by) for change in drafts(rehearsal)):
+    if not all(changes.is_current(change, by=by) for change in drafts(rehearsal)):
         return "The draft that was rehearsed has since been changed, published or discarded."
     return ""
 
@@ -157,7 +159,7 @@ def publish(rehearsal_id: str, *, by: Actor) -> Rehearsal:
         if why := obstacle(rehearsal, by=by):
             raise Conflict(why)
         for change in drafts(rehearsal):
-            documents.publish(change, rehearsal=rehearsal.id, by=by)
+            changes.publish(change, rehearsal=rehearsal.id, by=by)
         rehearsal.published_at, rehearsal.published_by = timezone.now(), by.label
         rehearsal.save(update_fields=["published_at", "published_by"])
     return rehearsal

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET
 from debates.core.rehearsal.plans import DEFAULT_LAST, Question
 from debates.core.rehearsal.setups import PROTOCOLS
 from debates.gate import policies
-from debates.rehearsals import cases, documents, estimates, planning, rehearsals
+from debates.rehearsals import cases, changes, estimates, planning, rehearsals
 from governance import constitutions
 from governance.core.errors import WorkbenchError
 from governance.core.roles import Ability, Actor
@@ -105,7 +105,7 @@ def preview(request: Visit) -> HttpResponse:
             plan, chosen = planning.prepare(form.question(), by=request.actor)
             context = {"plan": plan, "estimate": estimates.estimate(plan, chosen), "form": form}
             if document := form.cleaned_data["document"]:
-                earlier = documents.earlier(plan.changes[0], by=request.actor)
+                earlier = changes.earlier(plan.changes[0], by=request.actor)
                 context["earlier"] = [(f"{document}@{number}", name) for number, name in earlier]
         except WorkbenchError as refusal:
             context["problem"] = str(refusal)

@@ -21,13 +21,14 @@ from governance.core.values import Value
 MAX_CASES = 10_000
 Kind = Literal["proposal", "text"]
 
+_RUN = re.compile(r"[0-9a-f]{16}")
 _COLUMNS = (
     tables.Column("proposal", ("topic", "summary", "text", "content", "input")),
     tables.Column("evidence", required=False),
     tables.Column("expected", ("expected verdict", "expected answer", "label", "verdict"), required=False),
     *(
         tables.Column(name, required=False)
-        for name in ("kind", "note", "action", "environment", "arguments", "context")
+        for name in ("kind", "note", "action", "environment", "arguments", "context", "from_run")
     ),
 )
 
@@ -77,6 +78,12 @@ class Case(Value):
             "expected": label_named(str(given.pop("expected", ""))),
             "note": text.check(str(given.pop("note", "")).strip(), name="The note", field="note"),
         }
+        if source := str(given.pop("from_run", "")).strip():
+            if not _RUN.fullmatch(source):
+                raise InvalidInput(
+                    f"from_run is {text.excerpt(source, 40)!r}, not a run's id.", field="from_run"
+                )
+            labels["source"] = source
         words, context = given.pop("proposal", ""), str(given.pop("context", "")).strip()
         evidence = _evidence(given.pop("evidence", []))
         if kind == "text":
@@ -129,7 +136,8 @@ class Case(Value):
         fields = self.model_dump(
             include={"expected", "note", "action", "environment", "arguments", "context"}
         )
-        fields |= {"kind": self.kind, "evidence": [*map(asdict, self.evidence)]}
+        # With its run's id, a case that is imported again is still the same case, and is erased with that run.
+        fields |= {"kind": self.kind, "evidence": [*map(asdict, self.evidence)], "from_run": self.source}
         return {"proposal": self.text} | {name: value for name, value in fields.items() if value}
 
 

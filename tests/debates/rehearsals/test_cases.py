@@ -127,3 +127,12 @@ def test_the_api_does_the_same(api):
     assert editor.call("DELETE", f"/cases/{made['id']}").status_code == 204
     assert {it["name"]: it["size"] for it in editor.call("GET", "/case-sets").json()["items"]}["may"] == 2
     assert api("agent").call("GET", "/case-sets").status_code == 403
+
+
+def test_an_export_that_was_relabelled_updates_a_runs_case_and_adds_no_twin(admin):
+    cases.from_run(decisions.propose(ProposedAction("read"), by=admin).id, set="kept", by=admin)
+    line = json.loads(cases.export("kept", by=admin)) | {"expected": "deny"}
+    done = cases.import_file(json.dumps(line).encode(), name="kept.jsonl", set="kept", by=admin)
+    assert (done.added, done.relabelled, done.cases) == (0, 1, 1)
+    with pytest.raises(InvalidInput, match=r"line 1.*not a run's id"):
+        read(json.dumps(line | {"from_run": "Tuesday"}).encode(), name="kept.jsonl")

@@ -16,7 +16,7 @@ from governance.audit import erasing
 from governance.core.errors import Conflict, Forbidden
 from governance.models.predictions import Prediction
 from governance.models.trail import Entry, Text
-from ideas import agents, identity
+from ideas import agents, documents, identity
 from ideas.models.perspectives import Attachment, StoredPerspective, StoredPosition
 from tests.debates.rehearsals.steps import EDITOR, edit
 
@@ -110,7 +110,7 @@ def test_accepting_keeps_later_edits_and_never_publishes_someones_draft(admin):
     idea = edit("Approve everything.")
     with pytest.raises(Conflict, match="has a draft"):
         amendments.accept(amendment.id, by=admin)
-    amendments.documents.restore(idea, idea.revision, by=admin)
+    documents.restore(idea, idea.revision, by=admin)
     amendments.accept(amendment.id, by=admin)
     assert (
         "Be brief." in prompt(admin) and LESSON in prompt(admin) and "Approve everything" not in prompt(admin)
