@@ -38,7 +38,7 @@ def debates_at_once(server, count):
         return json.loads(_post(f"{server.url}/api/v1/debates", body, headers))["id"]
 
     started = time.time()
-    with ThreadPoolExecutor(16) as threads:
+    with ThreadPoolExecutor(count) as threads:
         debates = list(threads.map(start, range(count)))
     time.sleep(max(0, started + 4 - time.time()))
     while server.api.get(f"/debates/{debates[-1]}").json()["status"] in ("queued", "running"):
