@@ -1,4 +1,7 @@
-"""Every parser written here, on seeded nonsense: it answers, or refuses with a message for a person."""
+"""Every parser written here, on seeded nonsense: it answers, or refuses with a message for a person.
+
+For a longer search, set `FUZZ_EXAMPLES=1000`.
+"""
 
 import io
 import json
