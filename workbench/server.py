@@ -35,7 +35,8 @@ class _PatientServer(Server):  # type: ignore[misc]
             signal_handlers=threading.current_thread() is threading.main_thread(),
         )
         # Daphne insists on an endpoint, but this socket is bound already.
-        self.listener, self.endpoints = listener, []
+        self.endpoints: list[str] = []
+        self.listener = listener
 
     def _adopt(self) -> None:
         self.listener.setblocking(False)
@@ -87,7 +88,8 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        number = getattr(error, "errno", None) or 0
+        reason = os.strerror(number) if number > 0 else error
         raise InvalidInput(
             f"Cannot listen on {host}:{port} ({reason}). Choose another with --port."
         ) from None

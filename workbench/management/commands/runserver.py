@@ -10,6 +10,9 @@ from workbench import server
 
 
 class Command(runserver.Command):
+    addr: str
+    port: str
+
     def inner_run(self, *args: Any, **options: Any) -> None:
         try:
             server.serve(host=self.addr, port=int(self.port), browser=False)
