@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from debates.cli.cases import SetName
-from debates.core.rehearsal.figures import Agreement, counted
+from debates.core.rehearsal.figures import Agreement
 from debates.core.rehearsal.plans import DEFAULT_LAST, Candidate, Question
 from debates.rehearsals import rehearsals, reports
 from debates.rehearsals.estimates import Estimate
@@ -15,7 +15,7 @@ from governance import runs
 from governance.cli import terminal
 from governance.core.errors import InvalidInput
 from governance.core.money import dollars
-from governance.core.text import excerpt
+from governance.core.text import counted, excerpt
 from governance.models.runs import Status
 
 _FLIPS_SHOWN = 20

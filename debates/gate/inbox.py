@@ -10,6 +10,7 @@ from django.utils import timezone
 from debates.models.decisions import Decision
 from governance import predictions
 from governance.core.roles import Ability, Actor
+from governance.core.text import counted
 
 MAX_DECISIONS = 200
 
@@ -49,11 +50,10 @@ def _decisions(by: Actor) -> Iterable[Item]:
 
 def _predictions(by: Actor) -> Iterable[Item]:
     for due in predictions.due(by=by):
-        detail = f"{due.count} prediction{'s' * (due.count != 1)}"
         yield Item(
             id=due.id,
             title=due.title,
-            detail=detail,
+            detail=counted(due.count, "prediction"),
             deadline=due.due_at,
             pane=f"/predictions/{due.id}/pane/",
         )

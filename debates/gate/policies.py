@@ -10,7 +10,6 @@ from debates.core.policy.rules import Policy
 from debates.gate import progress
 from debates.models.decisions import Decider, Decision
 from debates.models.policies import PolicyVersion, StoredPolicy
-from debates.models.rehearsals import Rehearsal
 from governance import constitutions, db, protection, trail, workspace
 from governance.core import text
 from governance.core.errors import Conflict, InvalidInput, NotFound, choices_hint
@@ -155,8 +154,7 @@ def publish(
         stored = _with_draft(name)
         _require_revision(stored, base_revision)
         check(stored.draft)
-        if rehearsal and not Rehearsal.objects.filter(pk=text.storable(rehearsal)).exists():
-            raise InvalidInput(f"There is no rehearsal {text.excerpt(rehearsal)!r}.", field="rehearsal")
+        protection.require_rehearsal(rehearsal)
         stored.source, stored.draft, stored.shadow = stored.draft, "", False
         stored.version += 1
         stored.revision += 1

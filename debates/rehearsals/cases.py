@@ -10,7 +10,6 @@ from django.db.models import Count, Max, Q, QuerySet
 from debates.core.rehearsal import cases as core
 from debates.core.rehearsal.answers import label_named
 from debates.core.rehearsal.cases import MAX_CASES, Case
-from debates.core.rehearsal.figures import counted
 from debates.models.cases import CaseSet, StoredCase
 from debates.rehearsals import history
 from governance import db, texts, trail, workspace
@@ -18,6 +17,7 @@ from governance.core import text
 from governance.core.errors import Conflict, InvalidInput, NotFound, choices_hint
 from governance.core.events import Event
 from governance.core.roles import Ability, Actor
+from governance.core.text import counted
 
 STARTER = "starter"
 SAVED = "saved"

@@ -9,7 +9,6 @@ from django.utils import timezone
 from debates import debates
 from debates.core.rehearsal import lessons as core
 from debates.core.rehearsal.cases import Case
-from debates.core.rehearsal.figures import counted
 from debates.core.rehearsal.lessons import Experience
 from debates.core.rehearsal.plans import Candidate, Question
 from debates.models.cases import StoredCase
@@ -20,6 +19,7 @@ from governance import claims, db, runs, trail
 from governance.core.errors import Conflict, InvalidInput, NotFound, RunFailed, choices_hint
 from governance.core.events import Event
 from governance.core.roles import SYSTEM, Ability, Actor
+from governance.core.text import counted
 from governance.models.runs import Run
 from ideas import agents, speakers
 from ideas.models.agents import Agent

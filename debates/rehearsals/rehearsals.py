@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from debates.core.rehearsal.answers import FAILED
 from debates.core.rehearsal.cases import Case
-from debates.core.rehearsal.figures import counted
 from debates.core.rehearsal.plans import Change, Plan, Question
 from debates.models.decisions import Decision
 from debates.models.rehearsals import Rehearsal, Trial
@@ -16,6 +15,7 @@ from governance import db, runs, texts, trail
 from governance.core.errors import Conflict, InvalidInput, NotFound
 from governance.core.events import Event
 from governance.core.roles import Ability, Actor
+from governance.core.text import counted
 from governance.models.runs import Status
 
 _FAILED = Q(before=FAILED) | Q(after=FAILED)

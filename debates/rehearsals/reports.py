@@ -4,9 +4,10 @@ from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
 
-from debates.core.rehearsal.figures import Comparison, counted
+from debates.core.rehearsal.figures import Comparison
 from debates.core.rehearsal.plans import Plan
 from debates.models.rehearsals import Rehearsal, Trial
+from governance.core.text import counted
 from governance.models.runs import Call
 
 _COLUMNS = (

@@ -7,6 +7,7 @@ from functools import cached_property
 from math import comb, sqrt
 
 from debates.core.rehearsal.answers import FAILED, STRICTNESS, UNDECIDED, agrees
+from governance.core.text import counted
 
 _Z_95 = 1.959964
 _HEDGES = ("proceed_with_caution", "reconsider", *UNDECIDED)
@@ -187,10 +188,6 @@ class Comparison:
         if self.failed:
             clauses.append(f"{self.failed:,} could not be compared")
         return "; ".join(clauses) + "."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _spoken(name: str) -> str:
