@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 
 
@@ -10,7 +10,7 @@ class WorkbenchConfig(AppConfig):
     name = "workbench"
 
     def ready(self) -> None:
-        post_migrate.connect(_seed, sender=self.apps.get_app_config("governance"))
+        post_migrate.connect(_seed, sender=apps.get_app_config("governance"))
 
 
 def _seed(using: str, **signal: Any) -> None:
