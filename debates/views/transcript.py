@@ -69,8 +69,8 @@ class DebateFeed:
                     raised, said.defenses, result.rulings if result else ()
                 )
             ],
-            "reasoning": prose(result and result.reasoning),
-            "top_concern": prose(result and result.top_concern),
+            "reasoning": prose(result.reasoning if result else None),
+            "top_concern": prose(result.top_concern if result else None),
             "conditions": [prose(it) for it in result.conditions] if result else [],
             "missing": [prose(it) for it in result.missing_evidence] if result else [],
         }
