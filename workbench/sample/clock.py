@@ -19,4 +19,4 @@ def set_back(by: timedelta) -> None:
             return datetime.now(tz) - by  # type: ignore[return-value]
 
     # Models hold `timezone.now` itself as their default, so what it calls has to change.
-    timezone.datetime = Earlier  # type: ignore[attr-defined, misc]
+    timezone.datetime = Earlier  # type: ignore[attr-defined]
