@@ -150,7 +150,9 @@ def _queue_the_waiting() -> None:
 
 def _take_over(dead: list[Executor]) -> None:
     for executor in dead:
-        still_silent = Executor.objects.filter(id=executor.id, seen_at=executor.seen_at)
+        # Not an equality: SQLite compares times as text, and writes its own with fewer digits.
+        later = executor.seen_at + timedelta(milliseconds=1)
+        still_silent = Executor.objects.filter(id=executor.id, seen_at__lt=later)
         with db.write():
             if not still_silent.exists():
                 continue

@@ -1,13 +1,15 @@
 """The engine's sweep, and what a run does when the database fails at a bad moment."""
 
 import time
+from datetime import timedelta
 
 import pytest
 from django.db import OperationalError
+from django.db.models.functions import Now
 
 from governance import claims, db, engine, runs
 from governance.core.errors import RunFailed
-from governance.models.runs import Run
+from governance.models.runs import Executor, Run
 
 
 @pytest.fixture
@@ -23,6 +25,18 @@ def test_the_sweep_takes_up_a_running_run_that_no_thread_holds(run, executor):
         engine._sweep()
     assert runs.get(run.id).status == "running"
     engine._sweep()
+    assert runs.get(run.id).status == "done"
+
+
+def test_a_silent_process_loses_its_runs_unless_it_has_just_been_heard(run, monkeypatch):
+    monkeypatch.setattr(engine.DBOS, "recover_workflows", lambda executors: None)
+    Executor.objects.create(id="other", durable=True, seen_at=Now())
+    Run.objects.update(status="running", executor="other", claim=1)
+    earlier = Executor.objects.get()
+    earlier.seen_at -= timedelta(minutes=1)
+    engine._take_over([earlier])
+    assert runs.get(run.id).status == "running"
+    engine._take_over([Executor.objects.get()])
     assert runs.get(run.id).status == "done"
 
 
