@@ -62,7 +62,10 @@ def row_faults(page):
         yield "k does not move back"
 
 
-@pytest.mark.parametrize(("workspace_server", "at_least"), [("shared_server", 30), ("sample", 45)])
+@pytest.mark.parametrize(
+    ("workspace_server", "at_least"),
+    [("shared_server", 30), pytest.param("sample", 45, marks=pytest.mark.faults)],
+)
 def test_every_page_is_accessible_quiet_and_fits_a_phone(request, workspace_server, at_least, visit, checked):
     server = request.getfixturevalue(workspace_server)
     page, found, visited = visit(server), [], []
@@ -91,6 +94,7 @@ def test_the_sample_is_labelled_and_leaves_the_real_trail_untouched(sample, visi
     assert "Sample workspace" not in real.pages.get("/").text
 
 
+@pytest.mark.faults
 def test_the_palette_finds_a_page_and_goes_there(sample, visit):
     page = visit(sample, "/")
     page.keyboard.press("Control+k")
@@ -100,6 +104,7 @@ def test_the_palette_finds_a_page_and_goes_there(sample, visit):
     page.wait_for_url("**/lessons/")
 
 
+@pytest.mark.faults
 def test_a_list_that_redraws_itself_keeps_the_focus(sample, visit):
     page = visit(sample, "/decisions/")
     page.keyboard.type("jj")
@@ -109,6 +114,7 @@ def test_a_list_that_redraws_itself_keeps_the_focus(sample, visit):
     expect(page.locator(":focus")).to_have_attribute("href", chosen)
 
 
+@pytest.mark.faults
 def test_a_page_that_redraws_itself_keeps_typing_and_open_sections(sample, visit):
     action = {"action": "read", "summary": "Read the manual."}
     decision = f"/decisions/{sample.api.post('/decisions', json=action).json()['id']}"
