@@ -15,7 +15,7 @@ from debates.gate.events import DecisionEvent, Proposed, ResultRecorded
 from debates.models.decisions import Decider, Decision, Result
 from debates.models.policies import StoredPolicy
 from debates.models.webhooks import Delivery
-from governance import db, runs, texts, trail
+from governance import db, prepared, runs, texts, trail
 from governance.core import text
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, choices_hint
 from governance.core.events import digest
@@ -43,7 +43,7 @@ def propose(
                 return get(earlier, by=by)
             if not policies.unchanged(stored):
                 continue
-            decision.save(force_insert=True)
+            prepared.insert(decision)
             trail.record(event, by=by)
             if decision.decided_by:
                 summary.count_settled(decision)
@@ -193,11 +193,15 @@ def _first_state(fired: Step, policy: Policy) -> dict[str, Any]:
     }
 
 
+@prepared.Query
+def _with_key(retry_key: str) -> QuerySet[Decision, tuple[str, str]]:
+    # The second condition lets SQLite use the partial index.
+    return Decision.objects.filter(retry_key=retry_key, retry_key__gt="").values_list("id", "fingerprint")
+
+
 def _retried(new: Decision) -> str | None:
     """The id of the decision that has this idempotency key already."""
-    # The second condition lets SQLite use the partial index.
-    same_key = Decision.objects.filter(retry_key=new.retry_key, retry_key__gt="")
-    for decision_id, fingerprint in same_key.values_list("id", "fingerprint"):
+    for decision_id, fingerprint in _with_key(new.retry_key):
         if fingerprint != new.fingerprint:
             raise Conflict("This idempotency key was used for a different proposal. Use a new key.")
         return decision_id

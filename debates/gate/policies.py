@@ -10,7 +10,7 @@ from debates.core.policy.rules import Policy
 from debates.gate import progress
 from debates.models.decisions import Decider, Decision
 from debates.models.policies import PolicyVersion, StoredPolicy
-from governance import constitutions, db, protection, trail, workspace
+from governance import constitutions, db, prepared, protection, trail, workspace
 from governance.core import text
 from governance.core.errors import Conflict, InvalidInput, NotFound, choices_hint
 from governance.core.events import Event
@@ -77,7 +77,7 @@ def published(name: str) -> StoredPolicy:
 
 
 def unchanged(stored: StoredPolicy) -> bool:
-    return StoredPolicy.objects.filter(name=stored.name, version=stored.version).exists()
+    return _find(stored.name).version == stored.version
 
 
 def save_draft(
@@ -176,8 +176,13 @@ def publish(
     return stored
 
 
+@prepared.Query
+def _named(name: str) -> QuerySet[StoredPolicy]:
+    return StoredPolicy.objects.filter(name=name)
+
+
 def _find(name: str) -> StoredPolicy:
-    for stored in StoredPolicy.objects.filter(name=name):
+    if stored := _named.first(name):
         return stored
     known = StoredPolicy.objects.values_list("name", flat=True)
     raise NotFound(f"There is no policy {text.excerpt(name)!r}. {choices_hint(name, known)}")

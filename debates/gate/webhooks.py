@@ -14,7 +14,7 @@ from django.utils import timezone
 from debates.gate.report import DecisionReport
 from debates.models.decisions import Decision
 from debates.models.webhooks import Delivery, Format, Topic, Webhook
-from governance import db, trail
+from governance import db, prepared, trail
 from governance.core import home, text
 from governance.core.errors import Conflict, InvalidInput, NotFound
 from governance.core.events import Event
@@ -98,11 +98,16 @@ def retry(delivery_id: str, *, by: Actor) -> Delivery:
 def announce(decision: Decision) -> None:
     """Queues the news in the same transaction as the change, so neither exists without the other."""
     event = Topic.PENDING if decision.outcome == "pending" else Topic.SETTLED
-    for webhook in Webhook.objects.all():
+    for webhook in _webhooks():
         if event in webhook.events:
             slack = webhook.format == Format.SLACK
             body = _slack(decision) if slack else _envelope(event, _data(decision))
             Delivery.objects.create(webhook=webhook, event=event, decision=decision.id, body=json.dumps(body))
+
+
+@prepared.Query
+def _webhooks() -> QuerySet[Webhook]:
+    return Webhook.objects.all()
 
 
 def _get(webhook_id: str, by: Actor) -> Webhook:
