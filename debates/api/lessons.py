@@ -58,7 +58,7 @@ class AmendmentOut(Schema):
 
     @staticmethod
     def resolve_rehearsal(amendment: Amendment) -> str | None:
-        return amendment.rehearsal_id
+        return amendment.rehearsal.pk if amendment.rehearsal else None
 
 
 @router.get("/agents/{slug}/lessons", response=LessonsOut)

@@ -62,7 +62,7 @@ class DebateFeed:
             "threshold": THRESHOLD,
             "max_score": MAX_SCORE,
             "threshold_at": 100 * THRESHOLD / MAX_SCORE,
-            "summary": prose(said.assessment and said.assessment.summary),
+            "summary": prose(said.assessment.summary if said.assessment else ""),
             "exchanges": [
                 (prose(challenge), prose(defense), ruling)
                 for challenge, defense, ruling in zip_longest(
