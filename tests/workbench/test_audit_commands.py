@@ -4,7 +4,9 @@ from contextlib import closing
 from tests.support.processes import Installation
 
 
-def test_an_export_is_verified_with_no_workspace_and_an_edited_database_is_not(installation, tmp_path):
+def test_an_export_is_verified_with_no_workspace_and_an_edited_database_is_not(tmp_path):
+    # It reads and edits the database's own files.
+    installation = Installation(tmp_path / "home", WORKBENCH_DATABASE_URL="")
     run = installation.json("debate", "Delete the account of Quillfeather in production.", "--force")["id"]
     installation.run("audit", "erase", run, "--reason", "Request 12", check=True)
     assert [
