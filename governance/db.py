@@ -1,6 +1,7 @@
 """The one way to write to the database, and what the tables share."""
 
 import logging
+import math
 import secrets
 import threading
 import time
@@ -19,6 +20,7 @@ T = TypeVar("T")
 #: The database is away or full, which says nothing about the work itself.
 OUTAGE = (OperationalError, InterfaceError)
 _WRITE_LOCK = 0x776F726B
+_POLL_SECONDS = 0.1
 
 
 def new_id() -> str:
@@ -101,6 +103,17 @@ def release() -> None:
     """Hands this thread's connection back to the pool. Call it before any long wait."""
     if connection.vendor != "sqlite" and not connection.in_atomic_block:
         connection.close()
+
+
+def poll(ready: Callable[[], object], seconds: float = math.inf) -> bool:
+    """Asks until `ready` says yes, or `seconds` have passed, and tells which. It holds no connection between."""
+    deadline = time.monotonic() + seconds
+    while not ready():
+        if (left := deadline - time.monotonic()) <= 0:
+            return False
+        release()
+        time.sleep(min(_POLL_SECONDS, left))
+    return True
 
 
 def persist(work: Callable[[], T], *, patience: int = 300) -> T:

@@ -5,7 +5,6 @@ are replayed from the record.
 """
 
 import logging
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -124,10 +123,8 @@ def start(run: Run) -> None:
 
 def wait(run: Run) -> Run:
     """The run, once it has ended."""
-    while (run := get(run.id)).is_open:
-        db.release()
-        time.sleep(0.1)
-    return run
+    db.poll(lambda: not get(run.id).is_open)
+    return get(run.id)
 
 
 def stop(run: Run, *, by: Actor) -> None:
