@@ -5,10 +5,10 @@ from itertools import groupby
 
 from django.db.models import QuerySet
 
+from governance.core import diff
 from governance.core.roles import Ability, Actor
 from governance.models.trail import Entry
 from ideas import documents
-from ideas.core import diff
 from ideas.models.documents import Revision
 from ideas.models.ideas import Idea
 

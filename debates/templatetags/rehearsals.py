@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 
 from debates.core.rehearsal.figures import Comparison, Row
-from ideas.core.diff import compare
+from governance.core.diff import compare
 
 register = template.Library()
 

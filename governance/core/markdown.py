@@ -19,6 +19,11 @@ _SAFE_SCHEMES = {"http", "https", "mailto"}
 _RULE_LINE = re.compile(r"[- \t]*+|[* \t]*+|[_ \t]*+")
 _BRACKET = re.compile(r"[\[\]]")
 _MOST_OPEN_BRACKETS = 16
+#: The characters at which the parser stops to look for emphasis, a link and so on.
+_MARK = re.compile(r"[\n!#$%&*+\-:<=>@[\\\]^_`{}~]")
+#: A megabyte of ordinary prose and lists stays below both. What lies past them is shown as it was typed.
+_MOST_STEPS, _MOST_MARKS = 100_000, 100_000
+_INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
 
 
 def render(text: str) -> str:
@@ -72,21 +77,38 @@ def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """At its own nesting limit the parser drops the rest of the text. Just before, show lines as source."""
     if state.level < MAX_DEPTH - 4:
         return False
-    token = state.push("html_block", "", 0)
-    token.content = state.getLines(line, line + 1, state.blkIndent, False)
-    token.map = [line, line + 1]
-    state.line = line + 1
+    _push_source(state, line, line + 1)
     return True
+
+
+def _too_dense(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The parser asks this before each block, item, row and line of a paragraph, so it can count the work."""
+    steps = state.env["steps"] = state.env.get("steps", 0) + 1
+    spent: bool = steps + len(state.tokens) > _MOST_STEPS
+    if spent and not silent:
+        _push_source(state, line, end)
+    return spent
+
+
+def _push_source(state: StateBlock, line: int, end: int) -> None:
+    token = state.push("html_block", "", 0)
+    token.content = state.getLines(line, end, state.blkIndent, False)
+    token.map = [line, end]
+    state.line = end
 
 
 def _inline(state: StateCore) -> None:
     """The parser reads on again from each open bracket. A passage that piles them up is left as it was typed."""
+    room = _MOST_MARKS
     for token in state.tokens:
         if token.type == "inline":
             token.children = []
-            if _piles_up_brackets(token.content):
+            # At each mark the parser may copy the rest of the passage, so marks cost more in a long one.
+            marks = len(_MARK.findall(token.content)) * (1 + len(token.content) // 100_000)
+            if marks > room or _piles_up_brackets(token.content):
                 token.children.append(Token("text", "", 0, content=token.content))
             else:
+                room -= marks
                 state.md.inline.parse(token.content, state.md, state.env, token.children)
 
 
@@ -107,7 +129,7 @@ def _rule_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 def hasten(parser: MarkdownIt) -> None:
     """Keeps a parser quick on a long line of nested bullets."""
-    parser.block.ruler.at("hr", _rule_line, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    parser.block.ruler.at("hr", _rule_line, {"alt": _INTERRUPTS})
 
 
 parser = _Parser(
@@ -116,5 +138,6 @@ parser = _Parser(
     renderer_cls=_Renderer,
 ).enable(["table", "strikethrough"])
 parser.block.ruler.before("table", "too_deep", _too_deep)
+parser.block.ruler.before("too_deep", "too_dense", _too_dense, {"alt": _INTERRUPTS})
 parser.core.ruler.at("inline", _inline)
 hasten(parser)

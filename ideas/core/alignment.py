@@ -5,7 +5,7 @@ from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
 
-from ideas.core import diff
+from governance.core import diff
 
 _ALIKE = 0.6
 

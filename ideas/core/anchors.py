@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from ideas.core.diff import shared
+from governance.core.diff import shared
 
 SURROUNDINGS = 48
 _MOST_CANDIDATES = 2000

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ideas.core import diff
+from governance.core import diff
+from governance.core.diff import Edit
 from ideas.core.alignment import Version, align
-from ideas.core.diff import Edit
 
 _TWO_LETTERS = diff.LETTER * 2
 
@@ -39,6 +39,9 @@ def merge(base: str, *, theirs: str, ours: str) -> Merged:
         return Merged(theirs)
     if theirs == base:
         return Merged(ours)
+    if diff.too_tangled(base, theirs, ours):
+        # The whole document is one clash, so neither version is lost. An edit still beats a deletion.
+        return Merged(ours, (Clash(0, len(ours), theirs),)) if theirs and ours else Merged(theirs or ours)
     # With one ending for all three, the last line is a line like any other.
     (base, base_end), (theirs, their_end), (ours, our_end) = map(_without_ending, (base, theirs, ours))
     blank = "\r\n\r\n" if "\r\n" in ours + our_end else "\n\n"

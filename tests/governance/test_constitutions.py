@@ -35,8 +35,9 @@ def test_a_version_shows_what_it_changed_and_can_be_restored(admin):
     found = {(it.subject, it.field): it.pieces for it in constitutions.changes_in("ours", 2, by=admin)}
     assert [(it.kind, it.text) for it in found["p1", "statement"]] == [
         ("same", "Be very "),
-        ("removed", "brief."),
-        ("added", "clear."),
+        ("removed", "brief"),
+        ("added", "clear"),
+        ("same", "."),
     ]
     assert found["p2", "statement"][0].kind == "removed"
     assert constitutions.restore("ours", 1, by=admin).version == 3

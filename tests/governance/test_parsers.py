@@ -13,13 +13,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from debates.core.replies import Assessment, Challenges, Defenses, Verdict
-from governance.core import export, forecasts, markdown, quotes, structured, text
+from governance.core import diff, export, forecasts, markdown, quotes, structured, text
 from governance.core.constitution import Constitution
 from governance.core.constitution.review import ReviewReply
 from governance.core.errors import InvalidInput
 from governance.llm import replies
 from governance.llm.errors import InvalidReply
-from ideas.core import blocks, diff, folder, merge
+from ideas.core import blocks, folder, merge
 from ideas.core.perspective.analysis import AnalysisReply
 from tests.governance.test_export_format import LINES, PINNED
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ideas.core import diff
+from governance.core import diff
 from ideas.core.anchors import Anchor
 from ideas.core.merge import merge
 

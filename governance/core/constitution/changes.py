@@ -1,16 +1,12 @@
 """What changed between two constitutions, and what of a review still holds after it."""
 
-import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
+from governance.core import diff
 from governance.core.constitution.review import Findings, Scored
 from governance.core.constitution.values import Constitution, Principle
 from governance.core.values import Value
-
-#: Beyond this many words a text is compared by lines, since comparing takes quadratic time.
-_MOST_WORDS = 3000
 
 
 class Piece(Value):
@@ -93,11 +89,5 @@ def _texts(constitution: Constitution) -> Iterator[tuple[tuple[str, str], str]]:
 
 
 def _pieces(before: str, after: str) -> Iterator[Piece]:
-    old, new = re.findall(r"\s+|\S+", before), re.findall(r"\s+|\S+", after)
-    if max(len(old), len(new)) > _MOST_WORDS:
-        old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    for action, start, stop, new_start, new_stop in SequenceMatcher(str.isspace, old, new).get_opcodes():
-        if start < stop:
-            yield Piece(kind="same" if action == "equal" else "removed", text="".join(old[start:stop]))
-        if new_start < new_stop and action != "equal":
-            yield Piece(kind="added", text="".join(new[new_start:new_stop]))
+    for kind, text in diff.compare(before, after, context=0):
+        yield Piece(kind="same" if kind == "skipped" else kind, text=text)

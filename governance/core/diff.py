@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 Pair = tuple[int, int]
@@ -22,6 +22,8 @@ _SPACED_WORD = rf"(?s)[^\S\r\n]*+(?:{_WORD}|\S)|\r\n|[^\S\r\n]++|."
 _LINE = re.compile(r"[^\r\n]*+(?:[ \t]*+[\r\n])++|[^\r\n]++")
 _SMALL = 400
 _ROUNDS = 4
+#: So many lines and words are matched in a few seconds at worst.
+_MOST_ITEMS = 250_000
 
 
 class Hunk(NamedTuple):
@@ -57,6 +59,16 @@ def words(text: str) -> list[str]:
 def atoms(text: str) -> list[str]:
     """Words, marks and spaces, each on its own."""
     return re.findall(_ATOM, text)
+
+
+def too_tangled(*texts: str) -> bool:
+    """Whether their lines, and the words of the lines that they do not all share, are too many to match."""
+    if sum(map(len, texts)) <= _MOST_ITEMS:
+        return False
+    by_text = [lines(text) for text in texts]
+    common = set.intersection(*map(set, by_text))
+    sizes = (1 if line in common else 1 + len(words(line)) for each in by_text for line in each)
+    return any(total > _MOST_ITEMS for total in accumulate(sizes))
 
 
 def matches(old: Sequence[str], new: Sequence[str], rounds: int = _ROUNDS) -> list[Pair]:
@@ -101,6 +113,8 @@ def word_edits(old: str, new: str) -> list[Edit]:
 
 def compare(old: str, new: str, *, context: int = 2) -> list[Span]:
     """A word-level diff to read, with `context` unchanged lines around each change and the rest skipped."""
+    if old != new and too_tangled(old, new):
+        return [span for span in (Span("removed", old), Span("added", new)) if span.text]
     spans: list[Span] = []
     done = 0
     for hunk in _edits(lines(old), lines(new)):
