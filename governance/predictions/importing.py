@@ -1,4 +1,4 @@
-"""Imports forecasts and their outcomes from a table, all or nothing."""
+"""Imports forecasts and their outcomes from a table. Nothing is stored unless every row can be read."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -19,6 +19,8 @@ from governance.models.trail import Entry
 from governance.predictions import standings
 from governance.predictions.ledger import PredictionCorrected, PredictionSettled, checked_slug, start_of
 
+#: A larger import is stored in parts, so that the gate never waits long behind it.
+BATCH = 5000
 # A spreadsheet saves what it shows, which may be a probability rounded to a whole percent.
 _SAME_CONFIDENCE = 0.005 + 1e-9
 # `bulk_create` would encode every value while it holds the write lock.
@@ -69,13 +71,14 @@ def import_file(data: bytes, *, name: str, agent: str, by: Actor) -> Imported:
     by.require(Ability.SETTLE)
     agent = checked_slug(agent)
     rows = forecasts.read(data, name=name)
-    # Matching and encoding take most of the time, so they are done before other writers have to wait.
-    plan = _Plan(rows, agent, by)
-    with db.write():
-        if plan.basis != _latest_change(agent):
-            plan = _Plan(rows, agent, by)
-        plan.carry_out()
-    return plan.result
+    added = settled = 0
+    # Matching and encoding take most of the time, so they are never done while other writers wait.
+    while True:
+        plan = _Plan(rows, agent, by)
+        finished = plan.carry_out()
+        added, settled = added + plan.added, settled + plan.settled
+        if finished:
+            return Imported(added, settled, len(rows) - added - settled - len(plan.differing), plan.differing)
 
 
 class _Plan:
@@ -83,45 +86,52 @@ class _Plan:
 
     def __init__(self, rows: Sequence[Forecast], agent: str, by: Actor) -> None:
         self.agent, self.by, self.basis = agent, by, _latest_change(agent)
-        added, settled, differing = [], [], []
+        self.changed: list[Prediction] = []
+        self.differing: list[int] = []
+        #: How many have been stored so far.
+        self.added = self.settled = 0
         for row, known in zip(rows, _recorded(rows, agent), strict=True):
-            if known is None:
-                added.append(_with_outcome(_new(row, agent, by), row, by))
-            elif row.outcome and not known.outcome:
-                settled.append(_with_outcome(known, row, by))
+            if known is None or (row.outcome and not known.outcome):
+                self.changed.append(_with_outcome(known or _new(row, agent, by), row, by))
             elif row.outcome and row.outcome != known.outcome:
-                differing.append(row.line)
-        # In the order of the primary key, the database has the fewest pages to rewrite.
-        self.changed = sorted(added + settled, key=lambda it: it.id)
-        self.result = Imported(
-            len(added), len(settled), len(rows) - len(self.changed) - len(differing), differing
-        )
-        self.listing = "\n".join(
-            json.dumps([it.id, it.claim, it.confidence, it.outcome]) for it in added + settled
+                self.differing.append(row.line)
+
+    def carry_out(self) -> bool:
+        """False if someone changed the agent's predictions meanwhile, and the rest must be planned again."""
+        batches = [self.changed[start : start + BATCH] for start in range(0, len(self.changed), BATCH)]
+        if len(batches) == 1:
+            return self._store(batches[0], recount=True)
+        # With nothing to store, this may be the second try of an import that was killed before its recount.
+        return all(map(self._store, batches)) and self._recount()
+
+    def _store(self, batch: Sequence[Prediction], *, recount: bool = False) -> bool:
+        added = sum(it._state.adding for it in batch)
+        listing = "\n".join(json.dumps([it.id, it.claim, it.confidence, it.outcome]) for it in batch)
+        event = PredictionsImported(
+            agent=self.agent, added=added, settled=len(batch) - added, texts={"rows": listing}
         )
         database = connections["default"]
-        self.values = [
-            [field.get_db_prep_save(getattr(it, field.attname), database) for field in _FIELDS]
-            for it in self.changed
+        encoded = [
+            ([field.get_db_prep_save(getattr(it, field.attname), database) for field in _FIELDS], it.outcome)
+            # In the order of the primary key, the database has the fewest pages to rewrite.
+            for it in sorted(batch, key=lambda it: it.id)
         ]
+        with db.write(), database.cursor() as cursor:
+            if self.basis != _latest_change(self.agent):
+                return False
+            seq = self.basis = trail.record(event, by=self.by)
+            cursor.executemany(_UPSERT, [(*values, seq if outcome else None) for values, outcome in encoded])
+            if recount:
+                standings.recompute(batch[:1])
+        self.added, self.settled = self.added + event.added, self.settled + event.settled
+        return True
 
-    def carry_out(self) -> None:
-        if not self.changed:
-            return
-        event = PredictionsImported(
-            agent=self.agent,
-            added=self.result.added,
-            settled=self.result.settled,
-            texts={"rows": self.listing},
-        )
-        seq = trail.record(event, by=self.by)
-        rows = [
-            (*values, seq if it.outcome else None)
-            for it, values in zip(self.changed, self.values, strict=True)
-        ]
-        with connections["default"].cursor() as cursor:
-            cursor.executemany(_UPSERT, rows)
-        standings.recompute(self.changed[:1])
+    def _recount(self) -> bool:
+        counted = standings.recount("agent", self.agent)
+        with db.write():
+            if unchanged := self.basis == _latest_change(self.agent):
+                standings.replace("agent", self.agent, counted)
+        return unchanged
 
 
 def _latest_change(agent: str) -> int | None:

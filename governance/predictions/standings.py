@@ -75,7 +75,7 @@ def advance(prediction: Prediction) -> None:
     for kind, name in _forecasters(prediction):
         last = Standing.objects.filter(kind=kind, name=name).order_by("-day").first()
         if last and last.day > day:
-            _rebuild(kind, name)
+            replace(kind, name, recount(kind, name))
             continue
         if not last or last.day < day:
             earned = last.credibility if last else STARTING_CREDIBILITY
@@ -87,10 +87,11 @@ def advance(prediction: Prediction) -> None:
 def recompute(changed: Iterable[Prediction]) -> None:
     """Starts over for the forecasters of `changed`, whose past is no longer what was counted."""
     for kind, name in {who for prediction in changed for who in _forecasters(prediction)}:
-        _rebuild(kind, name)
+        replace(kind, name, recount(kind, name))
 
 
-def _rebuild(kind: str, name: str) -> None:
+def recount(kind: str, name: str) -> list[Standing]:
+    """One forecaster's standings, from the start. It only reads."""
     who = Q(agent="", author=name) if kind == "person" else Q(**{kind: name})
     settled = (
         Prediction.objects.filter(who).exclude(outcome="").order_by("settled_at", "settled_seq", "position")
@@ -101,6 +102,10 @@ def _rebuild(kind: str, name: str) -> None:
         rows.append(Standing(kind=kind, name=name, day=day, credibility=earned))
         _count(rows[-1], list(group))
         earned = rows[-1].credibility
+    return rows
+
+
+def replace(kind: str, name: str, rows: Sequence[Standing]) -> None:
     Standing.objects.filter(kind=kind, name=name).delete()
     Standing.objects.bulk_create(rows)
 
