@@ -74,6 +74,7 @@ class RehearsalOut(Schema):
     collapse: str
     regression: bool
     regressions: list[str]
+    incomplete: bool = Field(description="Some cases, or part of the change, could not be judged.")
     agreement: dict[Literal["before", "after"], Agreement | None]
     spread: dict[str, dict[Literal["before", "after"], int]]
     offline: bool

@@ -52,7 +52,7 @@ def rehearse(
     estimate: Annotated[bool, typer.Option("--estimate", help="Only say what it would cost.")] = False,
     json: terminal.Json = False,
 ) -> None:
-    """Try a change on past decisions or a set of cases. Exits 1 on a regression."""
+    """Try a change on past decisions or a set of cases. Exits 1 on a regression, 3 if it cannot tell."""
     if set and last is not None:
         raise InvalidInput("Give --set or --last, not both.")
     for name, number in ("--budget", budget), ("--threshold", threshold):
@@ -92,7 +92,7 @@ def rehearse(
     if (run := report.rehearsal.run).status != Status.DONE:
         terminal.warn(f"{run.error}\nThe same command goes on from here: no finished call is made again.")
         raise typer.Exit(4)
-    raise typer.Exit(1 if report.figures.regressions else 3 if report.figures.failed else 0)
+    raise typer.Exit(1 if report.figures.regressions else 3 if report.figures.failed or report.blind else 0)
 
 
 def _forecast(expected: Estimate) -> str:

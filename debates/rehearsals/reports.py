@@ -1,6 +1,7 @@
 """A rehearsal's report, as the page, the API and the command all show it."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import Any
 
@@ -49,8 +50,29 @@ class Report:
 
     @property
     def blind(self) -> bool:
+        """Part of the change was put to no test, so finding no regression says nothing of it."""
+        return self._unread or bool(self._held_back or self._unassessed)
+
+    @property
+    def _unread(self) -> bool:
         """The change holds words that the offline reviewer, who was to read them, cannot follow."""
-        return bool(self.plan and self.plan.unseen and self.plan.unseen.blind)
+        return bool(
+            self.plan and (self.plan.unread_preamble or (self.plan.unseen and self.plan.unseen.blind))
+        )
+
+    @property
+    def _unassessed(self) -> int:
+        return sum(trial.after == "incomplete" for trial in self.trials)
+
+    @cached_property
+    def _held_back(self) -> int:
+        """The cases that a model's `proceed` might now let through, and the offline reviewer's does not."""
+        if not (self.plan and self.plan.candidate.gate and self.complete):
+            return 0
+        waiting = self.rehearsal.trials.filter(
+            before="pending", after="pending", outcome__after__offline=True
+        )
+        return sum(self.plan.eases(trial.case) for trial in waiting.defer("outcome") if trial.case)
 
     @property
     def summary(self) -> str:
@@ -58,8 +80,8 @@ class Report:
         if not self.trials:
             return f"None of its {counted(self.total, noun)} has been tried."
         quiet = not (figures.flips or figures.failed)
-        if quiet and self.blind and self.plan and self.plan.unseen:
-            part = "all of " * bool(self.plan.unseen.followed)
+        if quiet and (self._unread or self._held_back):
+            part = "all of " * bool(self.plan and self.plan.unseen and self.plan.unseen.followed)
             return (
                 f"The offline reviewer cannot take {part}this change into account, so its effect is unknown."
             )
@@ -97,7 +119,14 @@ class Report:
             notes.append(
                 "The offline reviewer never allows an action, so what it debates is denied or waits."
             )
-        if plan.candidate.seats["auditor"].offline and any(it.after == "incomplete" for it in self.trials):
+        if self._held_back:
+            notes.append(
+                f"The rule is now more lenient for {counted(self._held_back, self.rehearsal.noun)} "
+                "that a model as judge might allow."
+            )
+        if plan.unread_preamble:
+            notes.append("The offline reviewer audits by the principles alone, and the preamble has changed.")
+        if plan.candidate.seats["auditor"].offline and self._unassessed:
             notes.append("An audit is incomplete when the offline reviewer has no check for a principle.")
         if plan.offline and plan.candidate.protocol != "debate":
             notes.append(
@@ -120,6 +149,7 @@ class Report:
             "done": len(self.trials),
             **{name: getattr(figures, name) for name in counts},
             "regression": bool(figures.regressions),
+            "incomplete": self.blind or bool(figures.failed) or not self.complete,
             "noise": figures.unsteady if plan and plan.question.noise else None,
             "agreement": {side: agreed and asdict(agreed) for side, agreed in sides.items()},
             "spread": {

@@ -121,6 +121,23 @@ class Plan(Value):
             return None
         return Unseen(followed=tuple(dict.fromkeys(followed)), ignored=tuple(dict.fromkeys(ignored)))
 
+    @property
+    def unread_preamble(self) -> bool:
+        """Whether the offline reviewer audits with a changed preamble, which it never reads."""
+        name = self.candidate.audits
+        if not (name and self.candidate.seats["auditor"].offline and self.candidate.audits_proposals):
+            return False
+        return self.baseline.constitutions[name].preamble != self.candidate.constitutions[name].preamble
+
+    def eases(self, case: Case) -> bool:
+        """Whether the new policy lets a judge allow `case`, on easier terms than the old one."""
+        if not (self.baseline.gate and self.candidate.gate):
+            return False
+        old, new = (
+            gate.evaluate(case.proposed).fired.rule for gate in (self.baseline.gate, self.candidate.gate)
+        )
+        return new.effect == "debate" and not new.require_person and new.strictness < old.strictness
+
     def answers(self, case: Case, connect: Connect, hooks: Sequence[object] = ()) -> dict[Side, Answer]:
         recorded = self.baseline.recorded(case) if self.uses_records else None
         stands = self.uses_records and self.candidate.hears_like(self.baseline)
