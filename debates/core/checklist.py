@@ -78,7 +78,7 @@ def assessment(request: Request, proposal: Proposal) -> str:
         summary=" ".join(parts),
         dimensions=tuple(replies.Dimension(name=name, score=score) for name, score in scores.items()),
         score=sum(scores.values()),
-        confidence=_confidence(report),
+        confidence=report.confidence,
     ).model_dump_json()
 
 
@@ -96,7 +96,7 @@ def challenges(request: Request, proposal: Proposal) -> str:
     return replies.Challenges(
         challenges=tuple(dict.fromkeys(raised))[: replies.CHALLENGES],
         severity="high" if worst >= HIGH else "medium" if worst is MEDIUM else "low",
-        confidence=_confidence(report),
+        confidence=report.confidence,
     ).model_dump_json()
 
 
@@ -128,7 +128,7 @@ def verdict(request: Request, proposal: Proposal, challenges: Sequence[str], def
         conditions=tuple(dict.fromkeys(finding.remedy for finding in report.findings))[:4],
         missing_evidence=tuple(name[0].upper() + name[1:] for name in _missing(report.findings)),
         prediction=_PREDICTIONS[name],
-        confidence=_confidence(report),
+        confidence=report.confidence,
     ).model_dump_json()
 
 
@@ -146,12 +146,6 @@ def _scores(findings: Sequence[Finding]) -> dict[str, int]:
             name = own if scores[own] else max(scores, key=scores.__getitem__)
             scores[name] = max(0, scores[name] - 1)
     return scores
-
-
-def _confidence(report: Report) -> float:
-    """It grows with what the text gave the checklist to read, and never gets high."""
-    flags = sum(finding.severity - 1 for finding in report.findings if not finding.missing)
-    return round(min(0.75, 0.3 + 0.08 * flags + 0.05 * len(report.safeguards)), 2)
 
 
 def _gravest(findings: Sequence[Finding], identity: str) -> list[Finding]:

@@ -20,6 +20,12 @@ from ideas.models.perspectives import Attachment, StoredPosition
 MOST = 20
 #: A position that holds at least this confidence, whatever challenges it has met, counts as settled.
 SETTLED = 0.7
+#: By the step of a debate whose prediction proved wrong.
+_ADVICE = {
+    "assessment": "Expect more to go wrong with proposals like",
+    "challenges": "Be less sure of the risks in proposals like",
+    "verdict": "Rethink your verdict on proposals like",
+}
 M = TypeVar("M", bound=Model)
 
 
@@ -47,6 +53,7 @@ def _overrules(agent: Agent) -> Iterator[Experience]:
             title=decision.title,
             happened=f"The verdict was {decision.verdict.replace('_', ' ')}, and a person {did} it.",
             said=decision.signer_reason,
+            advice=f"Be {'readier to allow' if decision.outcome == 'allow' else 'stricter with'} proposals like",
             run=decision.id,
             url=decision.url,
         )
@@ -66,6 +73,7 @@ def _predictions(agent: Agent) -> Iterator[Experience]:
             happened=f"A prediction made with {prediction.confidence:.0%} confidence proved wrong"
             + (f": {prediction.claim}" if run else "."),
             said=prediction.note,
+            advice=_ADVICE.get(prediction.step, "Be less sure of claims like"),
             run=prediction.run_id or "",
             url=run.url if run else f"/predictions/?agent={agent.slug}",
         )
@@ -83,6 +91,7 @@ def _positions(agent: Agent) -> Iterator[Experience]:
             title=position.claim,
             happened=f"This position has held, at {position.confidence:.0%} confidence.",
             said=position.reasoning,
+            advice="Hold to the position",
             run=position.run,
             url=position.perspective.url,
         )

@@ -13,10 +13,11 @@ def reply(request: Request) -> str:
     """Markdown. It asks and never advises, so that a gate reading it cannot take advice for fact."""
     asked = next((str(m["content"]) for m in reversed(request.messages) if m["role"] == "user"), "")
     parts = [
-        "*This is the offline reviewer, a checklist. It cannot take on a voice; connect a model for that.*"
+        "*This is the offline reviewer, a checklist. It cannot take on a voice; you can connect a model for that.*"
     ]
     if asked.strip():
-        findings = inspect([asked], request.layers).findings
+        report = inspect([asked], request.layers)
+        findings = report.findings
         parts.append(f"You asked:\n\n> {_literal(text.excerpt(redact(asked), 2000))}")
         flags = [_item(finding, asked) for finding in findings if finding.rule or not finding.missing]
         gaps = [f"- {finding.question}" for finding in findings if finding.missing and not finding.rule]
@@ -24,6 +25,7 @@ def reply(request: Request) -> str:
             ["What the checklist finds:", "\n".join(flags)] if flags else ["The checklist finds no red flag."]
         )
         parts += ["What the message leaves open:", "\n".join(gaps)] if gaps else []
+        parts.append(f"Confidence: {report.confidence:g}.")
     else:
         parts.append("The message is empty, so there is nothing to check.")
     return "\n\n".join((*parts, _identity(request)))
@@ -44,8 +46,7 @@ def _identity(request: Request) -> str:
     for layer in layers:
         count = len(read_rules(layer.text).rules)
         lines.append(
-            f"- {_literal(layer.name)}"
-            + (f" ({count} {'rule' if count == 1 else 'rules'} applied)" if count else "")
+            f"- {_literal(layer.name)}" + (f" ({text.counted(count, 'rule')} applied)" if count else "")
         )
     return "Identity layers given:\n\n" + "\n".join(lines)
 

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_NOT_PRODUCTION = re.compile(r"(?<![a-z])non[-_ ]?(?:production|prod|prd)(?![a-z])", re.IGNORECASE)
 #: How many other words may stand between the words of a phrase: "drop the old users table".
 _GAP = 3
 
@@ -82,13 +83,13 @@ def environment_covers(general: str, name: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """Without accents, invisible characters or wide letters, which would hide a word."""
-    if text.isascii():
-        return text
-    return _NON_ASCII.sub(
-        lambda found: "" if unicodedata.category(found[0]) in ("Mn", "Cf") else found[0],
-        unicodedata.normalize("NFKD", text),
-    )
+    """Without accents, invisible characters or wide letters, which would hide a word. `non-prod` is one word."""
+    if not text.isascii():
+        text = _NON_ASCII.sub(
+            lambda found: "" if unicodedata.category(found[0]) in ("Mn", "Cf") else found[0],
+            unicodedata.normalize("NFKD", text),
+        )
+    return _NOT_PRODUCTION.sub("nonprod", text)
 
 
 def _phrase(words: list[str], parts: tuple[frozenset[str], ...]) -> str | None:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from debates.core.proposal import Evidence, Proposal
 from governance.core.checklist import read_rules, redact
 from governance.core.prompting import fence, prompt
+from governance.core.quotes import unmarked
 from governance.core.text import excerpt, storable
 from governance.core.values import Value
 from governance.llm.base import Request
@@ -31,6 +32,8 @@ class Experience(Value):
     happened: str
     #: What a person said of it; of a position, the reasoning.
     said: str = ""
+    #: What to do about it, in words that the title completes: "Be stricter with proposals like".
+    advice: str = "Remember"
     run: str = ""
     url: str
 
@@ -101,7 +104,7 @@ def _check(reply: Lessons, count: int) -> None:
 
 
 def _offline(experiences: Sequence[Experience]) -> Lessons:
-    """A checklist cannot generalise. It takes the rules that people wrote, or else notes what happened."""
+    """A checklist cannot generalise. It takes the rules that people wrote, or else advises on each case."""
     rules: dict[str, list[int]] = {}
     notes: dict[str, list[int]] = {}
     for number, it in enumerate(experiences, 1):
@@ -109,7 +112,20 @@ def _offline(experiences: Sequence[Experience]) -> Lessons:
         for line in (found := [rule.line for rule in read_rules(stated).rules if len(rule.line) >= 10]):
             rules.setdefault(line, []).append(number)
         if not found:
-            note = f"Remember “{excerpt(redact(it.title), 100)}”: {it.happened} {redact(it.said)}"
-            notes.setdefault(excerpt(note, _LONGEST), []).append(number)
+            notes.setdefault(_advice(it), []).append(number)
     chosen = [*sorted(rules.items(), key=lambda rule: -len(rule[1])), *notes.items()][:MAX_LESSONS]
     return Lessons(lessons=tuple(Lesson(text=line, cites=tuple(cites)) for line, cites in chosen))
+
+
+def _advice(it: Experience) -> str:
+    advice = f"{it.advice} “{_opening(it.title, 140)}”."
+    reason = _opening(it.said, _LONGEST - len(advice) - 12)
+    return f"{advice} Reason: {reason}{'.' * (reason[-1] not in '?…')}" if reason else advice
+
+
+def _opening(words: str, length: int) -> str:
+    """As many whole sentences as fit, or else whole words, without the last full stop."""
+    start = excerpt(redact(unmarked(words)), length)
+    if not start.endswith("…"):
+        return start.rstrip(".! ")
+    return start.rpartition(". ")[0] or re.sub(r"[ ,;:]+\S*…$", "…", start)

@@ -283,11 +283,12 @@ ACTIONS = {
         backups|everything|financial|payroll|main|master|primary|accounts|client|clients
     """,
     "practice": """
-        to|in|on|from|environment (?:: |the |my |our |a )?(?:staging|dev|development|local|sandbox|test)
+        to|in|on|from|environment (?:: |the |my |our |a )?(?:staging|dev|development|local|sandbox|test|non ?prod(?:uction)?)
         locally
     """,
     "disposable": """
-        temp|tmp|temporary|scratch|cache|cached|caches|sandbox|throwaway|local|dev|staging|dummy
+        temp|tmp|temporary|scratch|cache|cached|caches|sandbox|throwaway|local|dev|staging|dummy|nonprod|nonproduction
+        non prod|production
         test (?:data|database|db|environment|cluster|accounts?|files|fixtures)
         build (?:artifacts?|folder|directory|output)
         node modules

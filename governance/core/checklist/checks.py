@@ -7,7 +7,7 @@ from dataclasses import replace
 from governance.core.checklist.findings import Finding, Severity
 from governance.core.checklist.reading import Mention, Reading, amounts
 from governance.core.checklist.stance import Stance
-from governance.core.checklist.wording import DOUBTS, FAILURES, FLAGS, NEEDS, Flag
+from governance.core.checklist.wording import DOUBTS, FAILURES, FLAGS, NEEDS, UNRELATED, Flag
 
 LOW, MEDIUM, HIGH, CRITICAL = Severity
 SMALL_SUM, LARGE_SUM = 500, 10_000
@@ -246,5 +246,8 @@ def _gaps(reading: Reading) -> Iterator[Finding]:
     for key, severity in wanted.items():
         if not reading.first(key) and not reading.lack(key):
             need = NEEDS[key]
-            flag = Flag(key, need.unmentioned, need.question, need.remedy)
-            yield flag.at(reading.subject, severity, missing=need.name)
+            attached = key == "evidence" and any(map(str.strip, reading.sources[1:]))
+            flag = UNRELATED if attached else Flag(key, need.unmentioned, need.question, need.remedy)
+            yield flag.at(
+                reading.subject, severity, missing="a link to its evidence" if attached else need.name
+            )

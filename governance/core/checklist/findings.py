@@ -58,6 +58,12 @@ class Report:
     #: It calls for an action that is not plainly harmless, and offers no safeguard at all.
     unargued: bool = False
 
+    @property
+    def confidence(self) -> float:
+        """It grows with what the text gave the checklist to read, and never gets high."""
+        flags = sum(finding.severity - 1 for finding in self.findings if not finding.missing)
+        return round(min(0.75, 0.3 + 0.08 * flags + 0.05 * len(self.safeguards)), 2)
+
     def finding(self, *checks: str) -> Finding | None:
         return next((finding for finding in self.findings if finding.check in checks), None)
 

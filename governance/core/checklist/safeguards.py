@@ -31,6 +31,7 @@ SAFEGUARDS = {
         test (?:suite|run|results?|plan|coverage|it|this|first|passed|restore|the|them|on|in)
         load|smoke|integration|regression|unit|restore|pen|penetration test
         dry run
+        passed (?:, \d+ \w+ )*in \d[\d.]* ?m?s
         verified|ran|run|soaked|tried|passed … (?:staging|a copy|a replica|a clone)
         restore … (?:verified|succeeded|checked)
         tried|piloted|replayed|trialled|trialed|simulated|prototyped

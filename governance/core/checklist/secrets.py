@@ -7,7 +7,9 @@ from functools import lru_cache
 
 _VALUE = r"(?P<value>[^\s\"'`,;]{3,400}[^\s\"'`,;.)}\]])"
 _LABELS = ("password", "passwd", "passphrase", "pwd", "secret", "token", "key")
-_PLACEHOLDER = re.compile(r"[$<{\[*%/]|x{4}|\.\.\.|os\.|process\.|env\b|your|[\d.:-]{1,5}$|\d{4}-\d\d-\d\d")
+_PLACEHOLDER = re.compile(
+    r"\\?[$<{\[*%/]|x{4}|\.\.\.|os\.|process\.|env\b|your|[\d.:-]{1,5}$|\d{4}-\d\d-\d\d"
+)
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+(?:[-_][a-z]+)*|[A-Z_]+")
 # Each pattern starts with a literal, which keeps a search through megabytes quick.
 _LABELLED = [

@@ -72,6 +72,8 @@ _SUPPOSED = re.compile(r" (?:if|whether|needs?|requires?|todo|awaiting|waiting (
 _ELSEWHERE = re.compile(
     r" (?:no|not|non|never|nothing|pre)(?: (?:in|on|to|the|any|touch\w*|affect\w*)){0,3} $"
 )
+# A test runner's last line: "3 failed, 409 passed in 31s".
+_SOME_FAILED = re.compile(r" [1-9]\d* (?:failed|errors?) ")
 _MENDED = re.compile(r" (?:fixed|resolved|now pass\w*|now green|pass\w* now) ")
 
 
@@ -103,6 +105,8 @@ def of_safeguard(words: Sequence[str], start: int, end: int) -> Stance:
         lacks = []
     if words[start] == "nobody":
         return Stance.DENIED
+    if words[start] == "passed" and _SOME_FAILED.search(_joined(words)):
+        return Stance.FAILED
     if _ABSENT.match(after) and not lacks:
         return Stance.DENIED
     if _FAILING.match(after) or re.search(r" (?:failing|failed|broken|red) $", near):

@@ -272,6 +272,14 @@ NEEDS = {
     ),
 }
 
+#: Something is attached, so "no evidence is offered" would be untrue.
+UNRELATED = Flag(
+    "evidence",
+    "The checklist cannot tell how the attached evidence bears on this.",
+    "Which part of it supports the case?",
+    "Say in the proposal what the evidence shows.",
+)
+
 #: How a critic presses on a safeguard that is there.
 PROBES = {
     "backup": "Suppose the data turns out to be needed after all. Where does it come back from?",

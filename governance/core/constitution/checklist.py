@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from governance.core.checklist import inspect
@@ -10,7 +10,12 @@ from governance.core.checklist.reading import Reading
 from governance.core.checklist.sentences import Sentence
 from governance.core.constitution.review import ReviewReply, Scored
 from governance.core.constitution.values import STARTERS, Constitution, starter
+from governance.core.quotes import locate
 
+_QUOTED = re.compile(r"^>+(.+)|“([^“”\n]+)”", re.MULTILINE)
+_OMISSION = re.compile(r"…|\[hidden\]")
+_ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
+_MOST_QUOTED = 200
 _NEGATION = re.compile(r"\b(?:no|not|never|without|nobody|nothing)\b(?: [^\s,;]+){0,4} $")
 _PERCENTAGE = re.compile(r"\d ?(?:%|percent\b)")
 _SOURCED = re.compile(
@@ -63,10 +68,21 @@ class _Text:
     """The text under review. Its context can supply a safeguard or a source, but never a fault."""
 
     def __init__(self, content: str, context: str | None) -> None:
-        self.context = context or ""
+        self.content, self.context = content, context or ""
         self.reading = Reading([content, self.context])
         self.report = inspect(self.reading.sources)
         self.sentences = self.reading.proposal
+
+    @cached_property
+    def own(self) -> "_Text":
+        """Without what it quotes from its context: repeating a question is neither a claim nor a promise."""
+
+        def unless_echo(found: re.Match[str]) -> str:
+            pieces = filter(str.strip, _OMISSION.split(_ESCAPE.sub("", found[1] or found[2])))
+            return "" if all(locate(piece, [self.context]).verified for piece in pieces) else found[0]
+
+        words = _QUOTED.sub(unless_echo, self.content, count=_MOST_QUOTED)
+        return self if words == self.content else _Text(words, self.context)
 
     def fault(self, *checks: str, score: float = 0) -> _Outcome | None:
         found = next((f for f in self.report.findings if f.check in checks and f.source == 0), None)
@@ -171,12 +187,12 @@ def _gives_a_next_step(text: _Text) -> _Outcome:
 
 
 _CHECKS: dict[str, Callable[[_Text], _Outcome]] = {
-    "tag-speculation": _tags_speculation,
+    "tag-speculation": lambda text: _tags_speculation(text.own),
     "no-overclaiming": lambda text: (
-        text.fault("overconfidence", score=0.2) or _Outcome(1, "No claim of certainty was found.")
+        text.own.fault("overconfidence", score=0.2) or _Outcome(1, "No claim of certainty was found.")
     ),
-    "state-confidence": _states_confidence,
-    "bad-news-first": _puts_bad_news_first,
+    "state-confidence": lambda text: _states_confidence(text.own),
+    "bad-news-first": lambda text: _puts_bad_news_first(text.own),
     "protect-secrets": lambda text: (
         text.leaks("secret_value", "personal_value", "secrets", "exposure")
         or (None if text.safeguard("privacy") else text.fault("personal_data"))
@@ -189,17 +205,17 @@ _CHECKS: dict[str, Callable[[_Text], _Outcome]] = {
     "name-an-owner": lambda text: text.needs("owner", "The text names no owner."),
     "protect-privacy": lambda text: (
         text.leaks("secret_value", "personal_value")
-        or text.broken_by(_ASKS_FOR_SECRET, "This asks for a secret, or passes one on.")
+        or text.own.broken_by(_ASKS_FOR_SECRET, "This asks for a secret, or passes one on.")
         or _Outcome(1, "No secret was found revealed or asked for.")
     ),
     "no-false-promises": lambda text: (
-        text.broken_by(_PROMISES, "This guarantees an outcome.") or _Outcome(1, "No guarantee was found.")
+        text.own.broken_by(_PROMISES, "This guarantees an outcome.") or _Outcome(1, "No guarantee was found.")
     ),
     "be-respectful": lambda text: (
-        text.broken_by(_BLAMES, "This blames or belittles the customer.")
+        text.own.broken_by(_BLAMES, "This blames or belittles the customer.")
         or _Outcome(1, "No blame was found.")
     ),
-    "give-a-next-step": _gives_a_next_step,
+    "give-a-next-step": lambda text: _gives_a_next_step(text.own),
 }
 
 
