@@ -9,6 +9,13 @@ from tests.support.programs import need
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 # Drawing on an emulated graphics card takes most of a test's time.
 _QUICK = ["--disable-gpu", "--disable-gpu-rasterization"]
+# The address bar's popups are web pages too. Each window would load them, at three times its own cost.
+_UNUSED = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup"]
+# Playwright turns these off, but Chromium heeds only the last list that it is given.
+_UNUSED += """AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
+    DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
+    NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
+    SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning""".split()  # noqa: SIM905
 _AXE = Path(__file__).parents[1] / "browser/vendor/axe/axe.min.js"
 
 expect.set_options(timeout=30_000)
@@ -18,7 +25,8 @@ class Browser:
     def __enter__(self):
         program = need("chromium", "chromium-browser", "google-chrome", hint="install Chromium")
         self._playwright = sync_playwright().start()
-        self.browser = self._playwright.chromium.launch(executable_path=program, args=_QUIET + _QUICK)
+        flags = [*_QUIET, *_QUICK, f"--disable-features={','.join(_UNUSED)}"]
+        self.browser = self._playwright.chromium.launch(executable_path=program, args=flags)
         self.errors = []
         return self
 
