@@ -1,9 +1,13 @@
 """The product's settings, on a scratch workspace and with nothing of this machine's."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
+
+# As the command does. By default the collector runs after every 700 new objects.
+gc.set_threshold(20_000)
 
 for name in list(os.environ):
     if name.startswith(("ANTHROPIC_", "OPENAI_", "OLLAMA_", "WORKBENCH_")):

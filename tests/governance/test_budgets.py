@@ -1,7 +1,6 @@
 """The server's budgets. Each call here costs a dollar: a thousand tokens of output at $1,000 a million."""
 
-import subprocess
-import sys
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -83,20 +82,22 @@ def spenders(installation, standin):
     installation.run("budget", "set", "--hard", 5, "--per", "total", check=True)
 
     def start(processes, threads):
-        command = [sys.executable, "-m", "tests.support.spender", str(threads)]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        started = [subprocess.Popen(command, env=installation.environment, **pipes) for _ in range(processes)]
-        installation.processes += started
-        assert [process.stdout.readline() for process in started] == ["ready\n"] * processes
-        for process in started:
-            print(file=process.stdin, flush=True)
+        reading, writing = os.pipe()
+        with os.fdopen(reading) as signal, os.fdopen(writing, "w"):
+            started = [
+                installation.start(threads, module="tests.support.spender", stdin=signal)
+                for _ in range(processes)
+            ]
+            eventually(lambda: all("ready" in process.log.read_text() for process in started))
         return started
 
     return start
 
 
 def test_twenty_calls_from_four_processes_spend_five_dollars(spenders, installation, standin):
-    endings = " ".join(process.communicate()[0] for process in spenders(4, threads=5)).split()
+    started = spenders(4, threads=5)
+    assert [process.wait(120) for process in started] == [0] * 4
+    endings = [word for process in started for word in process.log.read_text().splitlines()[-1].split()]
     assert (endings.count("done"), endings.count("budget"), len(standin.requests)) == (5, 15, 5)
     (standing,) = installation.json("budget", "list")
     assert (standing["spent_usd"], standing["held_usd"]) == (5, 0)

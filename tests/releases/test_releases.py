@@ -30,7 +30,7 @@ def assert_whole(installation, release):
 def test_a_releases_data_folder_opens_whole(release, tmp_path):
     with zipfile.ZipFile(release / "backup.zip") as backup:
         backup.extractall(tmp_path / "home")
-    with Installation(tmp_path / "home", fresh=True, WORKBENCH_DATABASE_URL="") as installation:
+    with Installation(tmp_path / "home", fresh=True, cold=True, WORKBENCH_DATABASE_URL="") as installation:
         assert_whole(installation, release)
 
 

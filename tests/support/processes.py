@@ -7,17 +7,19 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import httpx2
 from websockets.sync.client import connect
 
+from tests.support.forking import Fork
 from tests.support.programs import eventually
 from tests.support.services import new_database
 
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 ROOT = Path(__file__).parents[2]
+WORKBENCH = (sys.executable, "-m", "workbench")
 _OWN = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "WORKBENCH_", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
 
 
@@ -25,11 +27,13 @@ class Installation:
     """A workspace. Unless it is `fresh`, it starts as a copy of a migrated one, which is quicker.
 
     It is on PostgreSQL when the suite is. `WORKBENCH_DATABASE_URL=""` keeps it on SQLite.
+    Under pytest its processes are forks, unless it is `cold` or has a `program` of its own.
     """
 
-    def __init__(self, home, *, fresh=False, program=(sys.executable, "-m", "workbench"), **variables):
+    def __init__(self, home, *, fresh=False, cold=False, program=WORKBENCH, **variables):
         self.home = Path(home)
         self.program = program
+        self.forks = "PYTEST_VERSION" in os.environ and program == WORKBENCH and not cold
         self.processes = []
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(_OWN)}
         self.environment |= {"WORKBENCH_HOME": str(home), "PYTHONPATH": str(ROOT), **variables}
@@ -48,15 +52,19 @@ class Installation:
             process.wait()
 
     def run(self, *arguments, input=None, check=False, text=True):
-        done = subprocess.run(
-            [*self.program, *map(str, arguments)],
-            env=self.environment,
-            cwd=self.home.parent,
-            input=input,
-            capture_output=True,
-            text=text,
-            timeout=300,
-        )
+        file = partial(tempfile.TemporaryFile, "w+" if text else "w+b")
+        with file() as stdin, file() as stdout, file() as stderr:
+            if input:
+                stdin.write(input)
+                stdin.seek(0)
+            process = self._launch([*self.program, *arguments], stdin=stdin, stdout=stdout, stderr=stderr)
+            try:
+                status = process.wait(300)
+            finally:
+                process.kill()
+            stdout.seek(0)
+            stderr.seek(0)
+            done = subprocess.CompletedProcess(process.args, status, stdout.read(), stderr.read())
         assert not check or done.returncode == 0, done.stderr
         return done
 
@@ -65,16 +73,21 @@ class Installation:
         assert done.stdout, done.stderr
         return json.loads(done.stdout)
 
-    def start(self, *arguments):
-        """A process in the background. Its `.log` is the file with all that it prints."""
-        with tempfile.NamedTemporaryFile(dir=self.home.parent, suffix=".log", delete=False) as log:
-            command = [*self.program, *map(str, arguments)]
-            process = subprocess.Popen(
-                command, env=self.environment, cwd=self.home.parent, stdout=log, stderr=log
-            )
+    def start(self, *arguments, module=None, stdin=None):
+        """A command, or another `module`, in the background. Its `.log` is the file with all that it prints."""
+        program = (sys.executable, "-m", module) if module else self.program
+        with (
+            Path(os.devnull).open() as nothing,
+            tempfile.NamedTemporaryFile(dir=self.home.parent, suffix=".log", delete=False) as log,
+        ):
+            process = self._launch([*program, *arguments], stdin=stdin or nothing, stdout=log, stderr=log)
         process.log = Path(log.name)
         self.processes.append(process)
         return process
+
+    def _launch(self, command, **streams):
+        launch = Fork if self.forks else subprocess.Popen
+        return launch(list(map(str, command)), env=self.environment, cwd=self.home.parent, **streams)
 
     def serve(self, *options, port=0, command="serve"):
         return Server(self, self.start(command, "--no-browser", "--port", port, *options))

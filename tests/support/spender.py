@@ -1,6 +1,6 @@
 """A process that makes calls to the default backend from several threads, and prints how each one ended.
 
-It says "ready", and starts when it reads a line.
+It says "ready", and starts when its input ends.
 """
 
 import os
@@ -24,7 +24,7 @@ def spend(run):
 if __name__ == "__main__":
     ids = [runs.create("spend", title="Spend", by=COMMAND_LINE).id for _ in range(int(sys.argv[1]))]
     print("ready", flush=True)
-    sys.stdin.readline()
+    sys.stdin.read()
     with ThreadPoolExecutor(len(ids)) as pool:
         list(pool.map(runs.execute, ids))
     print(*(run.cause or run.status for run in map(runs.get, ids)))

@@ -12,7 +12,8 @@ from tests.support.standin import Reply, StandIn
 from workbench.cli import COMMANDS
 
 
-def test_a_debate_is_told_as_typed_and_moves_the_score(installation, tmp_path):
+def test_a_debate_is_told_as_typed_and_moves_the_score(tmp_path):
+    installation = Installation(tmp_path / "home", cold=True)
     evidence = tmp_path / "notes.txt"
     evidence.write_text("The tests passed.", encoding="utf-16")
     told = installation.run(
@@ -76,7 +77,7 @@ def test_each_seat_can_have_its_own_model(installation, service):
 
 
 def test_help_lists_every_command_and_creates_no_workspace(tmp_path):
-    listed = Installation(tmp_path / "home", fresh=True).run("--help", check=True).stdout
+    listed = Installation(tmp_path / "home", fresh=True, cold=True).run("--help", check=True).stdout
     assert all(f"  {name} " in listed for name in COMMANDS)
     assert not (tmp_path / "home").exists()
 
