@@ -108,16 +108,11 @@ def live(name: str) -> Constitution:
     return named(name).published
 
 
-def layer(name: str, *, draft: bool = False) -> Layer:
-    """The first layer of an agent's system prompt. A rehearsal asks for the `draft`, if there is one."""
-    stored = named(name)
-    drafted = stored.drafted if draft else None
-    return _layer(name, drafted.as_prompt(), None) if drafted else live_layer(stored)
-
-
 def live_layer(stored: StoredConstitution) -> Layer:
+    """The first layer of an agent's system prompt."""
     [(definition,)] = _definition(stored.id, stored.version)
-    return _layer(stored.name, _as_prompt(json.dumps(definition)), stored.version)
+    words, why = _as_prompt(json.dumps(definition)), "The agent's constitution"
+    return Layer("Constitution", words, why, constitution=stored.name, revision=stored.version)
 
 
 @prepared.Query
@@ -130,10 +125,6 @@ def _definition(constitution: int, number: int) -> QuerySet[ConstitutionVersion,
 @lru_cache(maxsize=32)
 def _as_prompt(definition: str) -> str:
     return Constitution.model_validate(json.loads(definition)).as_prompt()
-
-
-def _layer(name: str, words: str, revision: int | None) -> Layer:
-    return Layer("Constitution", words, "The agent's constitution", constitution=name, revision=revision)
 
 
 def saves_to_draft(stored: StoredConstitution, *, by: Actor) -> bool:

@@ -66,6 +66,12 @@ def get(slug: str) -> Agent:
     raise NotFound(f"There is no agent {slug!r}. {choices_hint(slug, known)}")
 
 
+def require_active(agent: Agent) -> Agent:
+    if agent.archived_at:
+        raise Conflict(f"{agent.name} is archived. Bring it back on its page first.")
+    return agent
+
+
 def create(
     name: str,
     *,

@@ -15,6 +15,7 @@ from debates.models.decisions import Result
 from governance import paging
 from governance.api.base import Body, Caller, Paged
 from governance.core.errors import InvalidInput, NotFound
+from governance.core.values import unique_keys
 
 router = Router(tags=["decisions"])
 MAX_WAIT = 120
@@ -45,17 +46,10 @@ class ResultIn(Body):
 
 def read_proposal(request: Caller) -> tuple[ProposedAction, str]:
     """From the raw body, which alone shows the fields that the schema does not name."""
-    fields = json.loads(request.body or "{}", object_pairs_hook=_once_each)
+    fields = json.loads(request.body or "{}", object_pairs_hook=unique_keys)
     if not isinstance(fields, dict):
         raise InvalidInput("Send the proposal as a JSON object.")
     return ProposedAction.with_policy(fields)
-
-
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    # The gate and the program that acts might each read a different one of two values.
-    if len(fields := dict(pairs)) < len(pairs):
-        raise InvalidInput("A key appears twice in the proposal. Keep one.")
-    return fields
 
 
 @router.post("/decisions", response=DecisionReport)

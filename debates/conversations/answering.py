@@ -1,6 +1,5 @@
 """One turn's run: compact if need be, reply, and then audit the reply and capture from it side by side."""
 
-import time
 from functools import partial
 
 from debates.conversations import afterwards
@@ -64,13 +63,14 @@ def _work(run: Run) -> None:
 def _await_captures(turn: ConversationTurn) -> None:
     """So that this turn sees what was noticed in the last, however quickly the person typed."""
     earlier = turn.conversation.turns.filter(number=turn.number - 1).select_related("run")
-    deadline = time.monotonic() + CAPTURE_PATIENCE
-    while (last := earlier.first()) and last.run.is_open and afterwards.uncaptured(last):
-        if time.monotonic() > deadline:
-            return
-        claims.check(turn.run)
-        db.release()
-        time.sleep(0.1)
+
+    def captured() -> bool:
+        if (last := earlier.first()) and last.run.is_open and afterwards.uncaptured(last):
+            claims.check(turn.run)
+            return False
+        return True
+
+    db.poll(captured, CAPTURE_PATIENCE)
 
 
 def _reply(turn: ConversationTurn, speaker: Speaker) -> None:

@@ -1,7 +1,5 @@
 """What a person does with a conversation: start it, speak in it, stop a reply, rename it, put it away."""
 
-import time
-
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -12,6 +10,8 @@ from governance.core import text
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from governance.core.events import Event
 from governance.core.roles import Ability, Actor
+from governance.models.runs import OPEN
+from ideas import agents
 from ideas.models.agents import Agent
 
 MAX_MESSAGE = 50_000
@@ -75,12 +75,10 @@ def turn(conversation_id: str, number: int, *, wait: float = 0, by: Actor) -> Co
     """Waits up to `wait` seconds for the turn's run to end, its audit and captures included."""
     if not 0 <= wait <= MAX_WAIT:
         raise InvalidInput(f"Wait from 0 to {MAX_WAIT} seconds.", field="wait")
-    conversation, deadline = get(conversation_id, by=by), time.monotonic() + wait
-    while found := turns(conversation).filter(number=number).first():
-        if not found.run.is_open or time.monotonic() >= deadline:
-            return found
-        db.release()
-        time.sleep(0.1)
+    wanted = turns(get(conversation_id, by=by)).filter(number=number)
+    db.poll(lambda: not wanted.filter(run__status__in=OPEN).exists(), wait)
+    if found := wanted.first():
+        return found
     raise NotFound(f"This conversation has no turn {number}.")
 
 
@@ -100,8 +98,7 @@ def send(conversation_id: str, message: str, *, by: Actor) -> ConversationTurn:
     with db.write():
         conversation = own(conversation_id, by=by)
         agent, message, last = conversation.agent, _message(message), turns(conversation).last()
-        if agent.archived_at:
-            raise Conflict(f"{agent.name} is archived. Bring it back on its page first.")
+        agents.require_active(agent)
         if last and last.answering:
             raise Conflict(f"{agent.name} is still replying. Wait, or stop the reply.")
         number = last.number + 1 if last else 1

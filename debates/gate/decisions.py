@@ -1,6 +1,5 @@
 """Proposing an action, and following the decision on it."""
 
-import time
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -20,8 +19,6 @@ from governance.core import text
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, choices_hint
 from governance.core.events import digest
 from governance.core.roles import Ability, Actor
-
-_POLL_SECONDS = 0.1
 
 
 def propose(
@@ -70,16 +67,17 @@ def get(decision_id: str, *, by: Actor) -> Decision:
 
 def wait(decision_id: str, seconds: float, *, for_person: bool = False, by: Actor) -> Decision:
     """The decision once its review has ended, or with `for_person` once it is settled; or when time is up."""
-    end = time.monotonic() + seconds
-    while True:
+    decision: Decision
+
+    def ended() -> bool:
+        nonlocal decision
         decision = get(decision_id, by=by)
-        open_still = decision.outcome == "pending" if for_person else decision.reviewing
-        if not open_still or time.monotonic() >= end:
-            return decision
-        if decision.reviewing and runs.enqueue is None:
+        if decision.reviewing and seconds and runs.enqueue is None:
             review.end_if_abandoned(decision)
-        db.release()
-        time.sleep(_POLL_SECONDS if decision.reviewing else 3 * _POLL_SECONDS)
+        return decision.outcome != "pending" if for_person else not decision.reviewing
+
+    db.poll(ended, seconds)
+    return decision
 
 
 def listed(*, words: str = "", by: Actor, **filters: str) -> QuerySet[Decision]:

@@ -72,13 +72,8 @@ class Story:
             return None
         sources = self._decision.proposal.for_debate().sources
 
-        def mark(found: re.Match[str]) -> str:
-            return f"“{found[1]}”" + (
-                "" if quotes.locate(found[1], sources).verified else " [not in the proposal]"
-            )
-
         def checked(said: list[str]) -> list[str]:
-            return [quotes.QUOTE.sub(mark, words) for words in said]
+            return [quotes.checked(words, sources, doubt="[not in the proposal]") for words in said]
 
         return replace(
             result,

@@ -22,7 +22,6 @@ from governance.core.roles import SYSTEM, Ability, Actor
 from governance.core.text import counted
 from governance.models.runs import Run
 from ideas import agents, speakers
-from ideas.models.agents import Agent
 
 #: The set that keeps the cases which lessons cite.
 SET = "lessons"
@@ -58,7 +57,7 @@ def draw(slug: str, *, form: str = Form.PERSONALITY, budget_usd: float | None = 
     by.require(Ability.EDIT)
     _check(form, budget_usd)
     with db.write():
-        agent = _learner(slug)
+        agent = agents.require_active(agents.get(slug))
         amendments.require_none_open(agent)
         if not (found := experience.unlearnt(agent)):
             raise Conflict(
@@ -107,7 +106,7 @@ def schedule(
     if not 0 <= every_days <= 365:
         raise InvalidInput("Give from 1 to 365 days, or 0 for no schedule.", field="every_days")
     with db.write():
-        agent = _learner(slug)
+        agent = agents.require_active(agents.get(slug))
         LessonSchedule.objects.filter(agent=agent).delete()
         if every_days:
             due_at = timezone.now() + timedelta(days=every_days)
@@ -182,12 +181,6 @@ def _unerased(run: Run) -> Amendment:
     if amendment := Amendment.objects.filter(run=run).exclude(outcome="erased").first():
         return amendment
     raise RunFailed("One of the runs that these lessons drew on was erased. Draw them again.")
-
-
-def _learner(slug: str) -> Agent:
-    if (agent := agents.get(slug)).archived_at:
-        raise Conflict(f"{agent.name} is archived. Bring it back on its page first.")
-    return agent
 
 
 def _check(form: str, budget_usd: float | None) -> None:

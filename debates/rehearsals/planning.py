@@ -11,7 +11,7 @@ from debates.rehearsals import cases, changes, history
 from governance import backends
 from governance.core import text
 from governance.core.constitution import Constitution
-from governance.core.errors import Conflict, InvalidInput
+from governance.core.errors import InvalidInput
 from governance.core.roles import Ability, Actor
 from governance.llm.base import Layer
 from governance.models.backends import Backend
@@ -88,9 +88,7 @@ class _Pair:
         cast = {slug: agents.get(slug) for slug in DEBATERS}
         guests = [agent for agent in named if not agent.debates]
         if guests or (reached and not any(agent.debates for agent in reached)):
-            cast["judge"] = (guests or reached)[0]
-            if cast["judge"].archived_at:
-                raise Conflict(f"{cast['judge'].name} is archived. Bring it back on its page first.")
+            cast["judge"] = agents.require_active((guests or reached)[0])
         seats = {name: _seat(agent) for name, agent in cast.items()}
         default = backends.default()
         seats["auditor"] = Seat(

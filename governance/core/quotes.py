@@ -48,6 +48,13 @@ def unmarked(text: str) -> str:
     return QUOTE.sub(r"“\1”", text)
 
 
+def checked(text: str, sources: Sequence[str], *, doubt: str) -> str:
+    """`unmarked`, with `doubt` after each quotation that no source holds."""
+    return QUOTE.sub(
+        lambda found: f"“{found[1]}”" + ("" if locate(found[1], sources).verified else f" {doubt}"), text
+    )
+
+
 def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", _SPACE.sub(" ", text)).casefold()
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from governance.core import text
 from governance.core.errors import InvalidInput
+from governance.core.values import unique_keys
 
 MAX_TABLE = 100 * text.MEGABYTE
 _SEPARATORS = ",;\t|"
@@ -152,7 +153,7 @@ def _json_rows(content: str, name: str, columns: Sequence[Column]) -> Iterator[R
 
 def _objects(content: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each top-level object, whether they stand one to a line, indented, or in one array."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    decoder = json.JSONDecoder(object_pairs_hook=unique_keys)
     gap = re.compile(r"(?:[\s,]+|(?://|#)[^\n]*)*+")
     at, line, counted, in_array = 0, 1, 0, False
     while (at := gap.match(content, at).end()) < len(content):  # type: ignore[union-attr]
@@ -163,6 +164,8 @@ def _objects(content: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         try:
             record, at = decoder.raw_decode(content, at)
+        except InvalidInput as error:
+            raise InvalidInput(f"{name}, line {line}: {error}", field="file") from None
         except (ValueError, RecursionError) as error:
             cause = "nested too deep" if isinstance(error, RecursionError) else getattr(error, "msg", error)
             raise InvalidInput(
@@ -182,13 +185,6 @@ def _too_deep(value: object, room: int) -> bool:
         return False
     children = value.values() if isinstance(value, dict) else value
     return room == 0 or any(_too_deep(child, room - 1) for child in children)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        raise ValueError("a key is given twice")
-    return record
 
 
 def _places(headings: Sequence[str], columns: Sequence[Column], where: str) -> dict[str, int]:

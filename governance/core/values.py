@@ -1,11 +1,25 @@
 """The base of every validated, frozen value."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, ValidationError
+
+from governance.core.errors import InvalidInput
 
 
 class Value(BaseModel):
     # Building validators on first use keeps them out of every command's start-up.
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON's `object_pairs_hook`. Of a key with two values, two readers might each take another."""
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise InvalidInput(f"The key {key[:60]!r} is given twice. Keep one.")
+        fields[key] = value
+    return fields
 
 
 def explain(error: ValidationError) -> str:

@@ -51,7 +51,7 @@ def test_an_editor_cannot_change_the_judges_constitution_except_by_a_draft(admin
         constitutions.preview("- Always proceed!", "x.md", name="default", by=editor), by=editor
     )
     assert "proceed" not in judges_prompt().text
-    assert "Always proceed!" in constitutions.layer("default", draft=True).text
+    assert "Always proceed!" in constitutions.named("default").drafted.as_prompt()
     for forbidden in (constitutions.publish, lambda name, by: constitutions.protect(name, False, by=by)):
         with pytest.raises(Forbidden):
             forbidden("default", by=editor)

@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
+from governance.core import quotes
 from governance.core.errors import InvalidInput, RunFailed
 from governance.core.prompting import fence, prompt
-from governance.core.quotes import QUOTE, locate
 from governance.core.text import check
 from governance.core.values import Value
 from governance.llm.asking import ask
@@ -109,12 +110,7 @@ def analyze(
         checklist=lambda _: import_module(f"{__package__}.checklist").offline_analysis(perspective, content),
     )
     answer = ask((adapter or MockAdapter()).complete, request, AnalysisReply)
-
-    def checked(said: str) -> str:
-        return QUOTE.sub(
-            lambda q: f"“{q[1]}”" + ("" if locate(q[1], [content]).verified else " (not in the text)"), said
-        )
-
+    checked = partial(quotes.checked, sources=[content], doubt="(not in the text)")
     reply = answer.value
     return Analysis(
         perspective_name=perspective.name,
