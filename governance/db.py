@@ -5,14 +5,16 @@ import math
 import secrets
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import TypeVar
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import DEFAULT_DB_ALIAS, InterfaceError, OperationalError, connection, connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from governance.core.errors import RunFailed
+from governance.sqlite import base as sqlite
+from governance.sqlite import writers
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -27,32 +29,6 @@ def new_id() -> str:
     return secrets.token_hex(8)
 
 
-class _Queue:
-    """A lock that is handed on in order of arrival. SQLite's own lets waiting threads starve."""
-
-    def __init__(self) -> None:
-        self._guard = threading.Lock()
-        self._waiting: deque[threading.Lock] = deque()
-
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        mine = threading.Lock()
-        with self._guard:
-            if self._waiting:
-                mine.acquire()
-            self._waiting.append(mine)
-        try:
-            mine.acquire()
-            yield
-        finally:
-            with self._guard:
-                was_first = self._waiting[0] is mine
-                self._waiting.remove(mine)
-                if was_first and self._waiting:
-                    self._waiting[0].release()
-
-
-_writers = _Queue()
 _thread = threading.local()
 
 
@@ -75,16 +51,29 @@ def write() -> Iterator[None]:
         return
     _thread.after = after = []
     try:
-        on_sqlite = connection.vendor == "sqlite"
-        with _writers.turn() if on_sqlite else nullcontext(), transaction.atomic():
-            if not on_sqlite:
-                with connection.cursor() as cursor:
-                    cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
+        with _transaction():
             yield
     finally:
         _thread.after = None
     for action in after:
         action()
+
+
+@contextmanager
+def _transaction() -> Iterator[None]:
+    database = current()
+    if isinstance(database, sqlite.DatabaseWrapper):
+        with transaction.atomic() if database.in_atomic_block else writers.write(database):
+            yield
+    else:
+        with transaction.atomic():
+            with database.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
+            yield
+
+
+def current() -> BaseDatabaseWrapper:
+    return connections[DEFAULT_DB_ALIAS]
 
 
 def after_write(action: Callable[[], object]) -> None:
@@ -101,8 +90,11 @@ def writing() -> bool:
 
 def release() -> None:
     """Hands this thread's connection back to the pool. Call it before any long wait."""
-    if connection.vendor != "sqlite" and not connection.in_atomic_block:
-        connection.close()
+    database = current()
+    if isinstance(database, sqlite.DatabaseWrapper):
+        database.release()
+    elif not database.in_atomic_block:
+        database.close()
 
 
 def poll(ready: Callable[[], object], seconds: float = math.inf) -> bool:

@@ -71,7 +71,7 @@ def launch(*, working: bool = True, concurrency: int | None = None) -> None:
         DBOS.register_queue(lane, worker_concurrency=concurrency or limit, polling_interval_sec=poll)
     runs.enqueue = _enqueue
     if on_sqlite:
-        keep_connections(16)
+        keep_connections(48)
         # This process holds the lock, so no earlier server is alive.
         _take_over(list(Executor.objects.filter(durable=True).exclude(id=claims.PROCESS)))
     # What is loaded by now stays for good, so the collector need not look at it again.

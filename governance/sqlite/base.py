@@ -1,10 +1,12 @@
 """Django's SQLite engine, with connections that outlive a request. Opening one costs more than most requests."""
 
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
+from django.db import transaction
 from django.db.backends.sqlite3 import base
 
 _idle: list[sqlite3.Connection] = []
@@ -35,6 +37,42 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def create_cursor(self, name: Any = None) -> Any:
         return self.connection.cursor(factory=_Cursor)
+
+    def raw(self) -> sqlite3.Connection:
+        self.ensure_connection()
+        return cast(sqlite3.Connection, self.connection)
+
+    def release(self) -> None:
+        """Lets another thread use this one's connection, if connections are kept."""
+        if _most_idle and not self.in_atomic_block:
+            self.close()
+
+    @contextmanager
+    def inside(self, transacting: sqlite3.Connection) -> Iterator[None]:
+        """Sends this thread's statements into an open transaction, which Django then takes for `atomic`."""
+        own = self.connection, self.autocommit
+        self.connection, self.autocommit, self.in_atomic_block = transacting, False, True
+        try:
+            yield
+            if self.needs_rollback:
+                raise transaction.TransactionManagementError("A write went on after a failed statement.")
+        finally:
+            self.connection, self.autocommit = own
+            self.in_atomic_block = self.needs_rollback = False
+
+    # Savepoints only nest, so one name serves. Django's unique names would each be compiled anew.
+    def _savepoint(self, sid: str) -> None:
+        self._execute("SAVEPOINT inner_write")
+
+    def _savepoint_commit(self, sid: str) -> None:
+        self._execute("RELEASE inner_write")
+
+    def _savepoint_rollback(self, sid: str) -> None:
+        self._execute("ROLLBACK TO inner_write")
+
+    def _execute(self, statement: str) -> None:
+        with self.wrap_database_errors:
+            self.connection.execute(statement)
 
     def _close(self) -> None:
         if len(_idle) < _most_idle and not (self.errors_occurred or self.in_atomic_block):
