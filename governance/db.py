@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, InterfaceError, OperationalError, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -73,7 +73,10 @@ def _transaction() -> Iterator[None]:
 
 
 def current() -> BaseDatabaseWrapper:
-    return connections[DEFAULT_DB_ALIAS]
+    """This thread's connection. Django takes as long to find it as SQLite takes to answer."""
+    if not hasattr(_thread, "database"):
+        _thread.database = connections[DEFAULT_DB_ALIAS]
+    return cast(BaseDatabaseWrapper, _thread.database)
 
 
 def after_write(action: Callable[[], object]) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import connection
 from django.db.models import Q, QuerySet, Sum
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -21,7 +20,7 @@ from governance.models.runs import Executor, Run
 logger = logging.getLogger(__name__)
 
 _ADD = (
-    "INSERT INTO governance_spend (period, agent, usd) VALUES " + ", ".join(["(%s, %s, %s)"] * len(Per)) + " "
+    "INSERT INTO governance_spend (period, agent, usd) VALUES {rows} "
     "ON CONFLICT (period, agent) DO UPDATE SET usd = governance_spend.usd + excluded.usd"
 )
 _budgets = prepared.Query(lambda agent: Budget.objects.filter(Q(agent="") | Q(agent=agent)).order_by("id"))
@@ -139,10 +138,7 @@ class RunLedger:
 
     def _add(self, quote: Quote, usd: float) -> None:
         agent = self._agent(quote)
-        with connection.cursor() as cursor:
-            cursor.execute(
-                _ADD, [part for per in Per.values for part in (period(per, self.run.id), agent, usd)]
-            )
+        prepared.execute_for(_ADD, [(period(per, self.run.id), agent, usd) for per in Per.values])
         for budget in self._budgets(quote):
             if (soft := budget.soft_usd) is None:
                 continue

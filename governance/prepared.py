@@ -4,18 +4,23 @@ The ORM takes several times longer to build a statement than the database takes 
 kept here: each use reads the database afresh.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from datetime import datetime
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db import DEFAULT_DB_ALIAS
+from django.db.models import Expression, Field, JSONField, Model, QuerySet
 from django.db.models.query import get_related_populators
+
+from governance import db
 
 M = TypeVar("M", bound=Model)
 Row = TypeVar("Row")
+_PLAIN = {str, int, float, bool, type(None)}
+_MOST_ROWS = 32
 
 
 class _Slot(Expression):
@@ -41,13 +46,13 @@ class Query(Generic[Row]):
 
     def __call__(self, *values: object) -> list[Row]:
         sql, parameters, converters, shape = self._compiled
-        connection = connections[DEFAULT_DB_ALIAS]
+        database = db.current()
         filled = [values[it.position] if type(it) is _Slot else it for it in parameters]
-        rows = [list(row) for row in _run(connection, sql, filled)[0]]
+        rows = [list(row) for row in _run(database, sql, filled)[0]]
         for row in rows:
             for position, (steps, column) in converters.items():
                 for convert in steps:
-                    row[position] = convert(row[position], column, connection)
+                    row[position] = convert(row[position], column, database)
         return [shape(row) for row in rows]
 
     def first(self, *values: object) -> Row | None:
@@ -78,34 +83,53 @@ def _instances(compiler: Any) -> Callable[[list[Any]], Model]:
 
 def insert(row: M) -> M:
     """As `save(force_insert=True)` for plain values, but a key that the database assigns is not read back."""
-    sql, fields = _insertion(row._meta.model)
-    connection = connections[DEFAULT_DB_ALIAS]
-    _run(connection, sql, [it.get_db_prep_save(getattr(row, it.attname), connection) for it in fields])
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    insert_all([row])
     return row
+
+
+def insert_all(rows: Sequence[Model]) -> None:
+    """A few rows of one table, in one statement."""
+    sql, fields = _insertion(rows[0]._meta.model)
+    database = db.current()
+    execute_for(sql, [[_stored(getattr(row, it.attname), it, database) for it in fields] for row in rows])
+    for row in rows:
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def execute(sql: str, *values: Any) -> int:
     """Returns how many rows it changed."""
-    return _run(connections[DEFAULT_DB_ALIAS], sql, values)[1]
+    return _run(db.current(), sql, values)[1]
 
 
-def _run(connection: Any, sql: str, values: Iterable[Any]) -> tuple[list[Any], int]:
+def execute_for(sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Runs an INSERT with all of `rows` in the place of its `{rows}`."""
+    for start in range(0, len(rows), _MOST_ROWS):
+        some = rows[start : start + _MOST_ROWS]
+        slots = ", ".join([f"({', '.join(['%s'] * len(some[0]))})"] * len(some))
+        execute(sql.replace("{rows}", slots), *chain.from_iterable(some))
+
+
+def _stored(value: Any, field: Any, database: Any) -> Any:
+    plain = type(value) in _PLAIN and not isinstance(field, JSONField)
+    return value if plain else field.get_db_prep_save(value, database)
+
+
+def _run(database: Any, sql: str, values: Iterable[Any]) -> tuple[list[Any], int]:
     """The rows found, and the count of those changed."""
-    adapted = [connection.ops.adapt_datetimefield_value(it) if type(it) is datetime else it for it in values]
-    connection.validate_no_broken_transaction()
-    # Django's wrapper takes longer than the statement, so it is kept for connecting and for onlookers.
-    wrapped = connection.connection is None or connection.execute_wrappers or connection.queries_logged
-    with (
-        connection.wrap_database_errors,
-        closing(connection.cursor() if wrapped else connection.create_cursor()) as cursor,
-    ):
-        cursor.execute(sql, adapted)
-        return cursor.fetchall() if cursor.description else [], cursor.rowcount
+    adapted = [database.ops.adapt_datetimefield_value(it) if type(it) is datetime else it for it in values]
+    database.validate_no_broken_transaction()
+    with database.wrap_database_errors:
+        if database.vendor == "sqlite" and database.shares_reads and sql.startswith("SELECT"):
+            return database.read(sql, adapted), 0
+        # Django's wrapper takes longer than the statement, so it is kept for connecting and for onlookers.
+        wrapped = database.connection is None or database.execute_wrappers or database.force_debug_cursor
+        with closing(database.cursor() if wrapped else database.create_cursor()) as cursor:
+            cursor.execute(sql, adapted)
+            return cursor.fetchall() if cursor.description else [], cursor.rowcount
 
 
 @cache
 def _insertion(model: type[Model]) -> tuple[str, list[Any]]:
     fields = [it for it in model._meta.concrete_fields if it is not model._meta.auto_field]
-    columns, slots = ", ".join(f'"{it.column}"' for it in fields), ", ".join(["%s"] * len(fields))
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({slots})', fields
+    columns = ", ".join(f'"{it.column}"' for it in fields)
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES {{rows}}', fields

@@ -71,7 +71,8 @@ def hand_in(run: Run, scorecard: Scorecard) -> None:
             )
             for agent in {"", run.agent, *(it.agent for it in calls)}
         ]
-        _tally(map(prepared.insert, rows), sign=1)
+        prepared.insert_all(rows)
+        _tally(rows, sign=1)
 
 
 def current(*, by: Actor, days: int | None = None, agent: str = "") -> Score:

@@ -1,18 +1,20 @@
 """Adds to and reads the daily sums. Days are UTC days."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from django.db import connection, models
+from django.db import models
 from django.utils import timezone
 
+from governance import prepared
 from governance.core.errors import InvalidInput
 from governance.models.tallies import Tally
 
 MAX_DAYS = 36_500
 _ADD = (
-    'INSERT INTO governance_tally (topic, agent, day, "key", count, total) VALUES (%s, %s, %s, %s, %s, %s) '
+    'INSERT INTO governance_tally (topic, agent, day, "key", count, total) VALUES {rows} '
     'ON CONFLICT (topic, agent, day, "key") DO UPDATE '
     "SET count = governance_tally.count + excluded.count, total = governance_tally.total + excluded.total"
 )
@@ -41,8 +43,11 @@ def add(topic: str, key: str, *, agent: str = "", total: float = 0) -> None:
 
 def add_all(topic: str, sums: Iterable[tuple[str, date, str, Sum]]) -> None:
     """Adds each sum to exactly its agent, day and key. A negative one takes back."""
-    with connection.cursor() as cursor:
-        cursor.executemany(_ADD, [(topic, agent, day.isoformat(), key, *it) for agent, day, key, it in sums])
+    merged: dict[tuple[str, str, str], Sum] = defaultdict(Sum)
+    for agent, day, key, (count, total) in sums:
+        place = agent, day.isoformat(), key
+        merged[place] = Sum(merged[place].count + count, merged[place].total + total)
+    prepared.execute_for(_ADD, [(topic, *place, *it) for place, it in merged.items()])
 
 
 def rows(topic: str, *, days: int | None = None, agent: str = "") -> models.QuerySet[Tally]:

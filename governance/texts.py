@@ -16,7 +16,7 @@ erasers: list[Callable[[str], None]] = []
 _FEW = 4
 _SHORT = 16_384
 _STORE = (
-    "INSERT INTO governance_text (hash, content) VALUES (%s, %s) "
+    "INSERT INTO governance_text (hash, content) VALUES {rows} "
     "ON CONFLICT (hash) DO UPDATE SET content = excluded.content WHERE governance_text.content IS NULL"
 )
 _content = prepared.Query(lambda key: Text.objects.filter(hash=key).values_list("content"))
@@ -24,9 +24,12 @@ _content = prepared.Query(lambda key: Text.objects.filter(hash=key).values_list(
 
 def store(text: str) -> str:
     """Returns the hash. Name the text in an event of its run too, which is how erasure finds it."""
-    key = digest(text)
-    prepared.execute(_STORE, key, text)
-    return key
+    store_all([text])
+    return digest(text)
+
+
+def store_all(texts: Iterable[str]) -> None:
+    prepared.execute_for(_STORE, [(digest(text), text) for text in dict.fromkeys(texts)])
 
 
 def load(key: str) -> str | None:

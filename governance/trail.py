@@ -21,8 +21,7 @@ _APPEND = (
 def record(event: Event, *, by: Actor) -> int:
     """Returns the entry's sequence number. Inside `db.write()`, it commits with the change that it tells of."""
     with nullcontext() if db.writing() else db.write():
-        for text in event.texts.values():
-            texts.store(text)
+        texts.store_all(event.texts.values())
         last, previous = head()
         at = timezone.now()
         body = entry_body(event, seq=last + 1, previous=previous, at=at, by=by)

@@ -76,9 +76,10 @@ class AnthropicAPIAdapter(WebAdapter):
 
     def _sdk(self, exchange: Exchange | None = None) -> "Anthropic":
         import anthropic
+        import httpx2
 
         # The SDK's own retries would sleep for any retry-after, and cannot be stopped.
-        client = self._client(exchange)
+        client = httpx2.Client(transport=self._transport(exchange), trust_env=False)
         return anthropic.Anthropic(
             api_key=self._key,
             base_url=self.base_url,

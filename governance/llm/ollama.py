@@ -7,7 +7,7 @@ from governance.llm import prices, schemas
 from governance.llm.base import Ending
 from governance.llm.exchange import Exchange, Fault, PartialToolCall
 from governance.llm.service import Catalogue, refusal
-from governance.llm.web import WebAdapter, message_in
+from governance.llm.web import WebAdapter, message_in, parsed
 
 _ENDINGS: dict[str, Ending] = {"stop": "done", "length": "cut_off"}
 
@@ -32,7 +32,7 @@ class OllamaAdapter(WebAdapter):
         for line in self._lines("/api/chat", self._body(exchange), exchange):
             if not line.strip():
                 continue
-            event = json.loads(line)
+            event = parsed(line)
             if "error" in event:
                 raise refusal(200, message_in(event))
             message = event.get("message") or {}

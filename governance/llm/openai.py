@@ -1,6 +1,5 @@
 """Any server that speaks OpenAI's chat completions: vLLM, llama.cpp, LM Studio, a gateway, OpenAI itself."""
 
-import json
 import re
 from typing import Any, Literal, Unpack
 
@@ -9,7 +8,7 @@ from governance.llm import schemas
 from governance.llm.base import Ending
 from governance.llm.exchange import Exchange, Fault, PartialToolCall
 from governance.llm.service import Catalogue, refusal
-from governance.llm.web import Limits, WebAdapter, message_in
+from governance.llm.web import Limits, WebAdapter, message_in, parsed
 
 TokenField = Literal["max_tokens", "max_completion_tokens"]
 _ENDINGS: dict[str, Ending] = {
@@ -65,7 +64,7 @@ class OpenAICompatibleAdapter(WebAdapter):
                 continue
             if line[5:].strip() == b"[DONE]":
                 break
-            chunk = json.loads(line[5:].decode())
+            chunk = parsed(line[5:])
             if chunk.get("error"):
                 raise refusal(200, message_in(chunk))
             exchange.model = chunk.get("model") or exchange.model

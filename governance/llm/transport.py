@@ -57,11 +57,12 @@ class Transport(httpx2.BaseTransport):
 
 
 class _Batches(io.RawIOBase):
-    """Reads a socket. When nothing is waiting there, it first lets more arrive."""
+    """Reads a socket. When the process is busy, it first lets more arrive."""
 
     def __init__(self, line: socket.socket, timeout: float) -> None:
         self.line = line
         self.timeout = timeout
+        self.drained = True
 
     def makefile(self, mode: str) -> io.BufferedReader:
         return io.BufferedReader(self, _BATCH)
@@ -71,14 +72,17 @@ class _Batches(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         if pause := breather():
-            # TLS gives one record at a time, so a pause before every read would fall ever further behind.
-            self.line.setblocking(False)
-            with suppress(BlockingIOError, ssl.SSLWantReadError):
-                return self.line.recv_into(buffer)
+            if not self.drained:
+                self.line.setblocking(False)
+                with suppress(BlockingIOError, ssl.SSLWantReadError):
+                    return self.line.recv_into(buffer)
             time.sleep(pause)
         if not self.line.gettimeout():
             self.line.settimeout(self.timeout)
-        return self.line.recv_into(buffer)
+        count = self.line.recv_into(buffer)
+        # TLS gives one record at a time, so a pause before every read would fall ever further behind.
+        self.drained = count < len(buffer) and not isinstance(self.line, ssl.SSLSocket)
+        return count
 
 
 class _Body(httpx2.SyncByteStream):

@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from urllib.parse import urlsplit
+
+from pydantic_core import from_json
 
 from governance.core.errors import InvalidInput
 from governance.llm.base import Request
@@ -61,14 +63,11 @@ class WebAdapter(ServiceAdapter):
     def _hide_secrets(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
 
-    def _client(self, exchange: Exchange | None = None) -> "httpx2.Client":
-        import httpx2
-
+    def _transport(self, exchange: Exchange | None = None) -> "httpx2.BaseTransport":
         from governance.llm.transport import CONNECT_SECONDS, Transport
 
         # An exchange keeps its own, shorter clock, which keep-alive comments do not reset.
-        transport = Transport(exchange, self.timeout + 5 if exchange else CONNECT_SECONDS)
-        return httpx2.Client(transport=transport, trust_env=False)
+        return Transport(exchange, self.timeout + 5 if exchange else CONNECT_SECONDS)
 
     @contextmanager
     def _send(
@@ -76,15 +75,13 @@ class WebAdapter(ServiceAdapter):
     ) -> Iterator["httpx2.Response"]:
         import httpx2
 
-        headers = {"Content-Type": "application/json"}
+        headers = {"Content-Type": "application/json", "Accept": "*/*", "User-Agent": "agent-workbench"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
         method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
         try:
-            with (
-                self._client(exchange) as client,
-                client.stream(method, self.base_url + path, content=content, headers=headers) as response,
-            ):
+            request = httpx2.Request(method, self.base_url + path, content=content, headers=headers)
+            with closing(self._transport(exchange).handle_request(request)) as response:
                 if not response.is_success:
                     said = next(response.iter_bytes(16_384), b"").decode(errors="replace")
                     raise refusal(response.status_code, message_in(said), response.headers.get("retry-after"))
@@ -110,6 +107,14 @@ class WebAdapter(ServiceAdapter):
                 return dict(json.loads(response.read()))
         except (Fault, ValueError, TypeError):
             return {}
+
+
+def parsed(line: bytes) -> Any:
+    """One line of a stream, as JSON. The quick parser refuses half of a surrogate pair, which some servers send."""
+    try:
+        return from_json(line)
+    except ValueError:
+        return json.loads(line.decode())
 
 
 def connection_fault(error: BaseException | None) -> Fault:

@@ -1,6 +1,7 @@
 """Django's SQLite engine, with connections that outlive a request. Opening one costs more than most requests."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -11,6 +12,8 @@ from django.db.backends.sqlite3 import base
 
 _idle: list[sqlite3.Connection] = []
 _most_idle = 0
+_reader: sqlite3.Connection | None = None
+_reading = threading.Lock()
 
 
 def keep_connections(count: int) -> None:
@@ -37,6 +40,20 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def create_cursor(self, name: Any = None) -> Any:
         return self.connection.cursor(factory=_Cursor)
+
+    def read(self, sql: str, values: list[Any]) -> list[Any]:
+        """The rows of a quick query outside any transaction, on a connection that all threads share.
+
+        Hundreds of threads that each stepped a query of their own would mostly be passing Python's lock around.
+        """
+        global _reader
+        with _reading:
+            _reader = _reader or self.get_new_connection(self.get_connection_params())
+            return _reader.execute(_marked(sql), values).fetchall()
+
+    @property
+    def shares_reads(self) -> bool:
+        return bool(_most_idle) and not self.in_atomic_block
 
     def raw(self) -> sqlite3.Connection:
         self.ensure_connection()
