@@ -4,14 +4,13 @@ import os
 from functools import lru_cache
 from typing import Any
 
-from governance import prepared, workspace
+from governance import prepared, tickets, workspace
 from governance.core import sealing, text
 from governance.core.errors import NotFound, choices_hint
 from governance.ledger import RunLedger
 from governance.llm import prices, registry
 from governance.llm.base import LLMAdapter
 from governance.llm.errors import ModelError
-from governance.llm.limited import Limited, Line
 from governance.llm.metered import Metered
 from governance.models.access import Person
 from governance.models.backends import Backend
@@ -28,7 +27,6 @@ PROVIDERS = {
 }
 #: These run on one machine, where more calls at once only wait until they time out.
 DEFAULT_CONCURRENCY = {"ollama": 4, "claude": 4}
-_lines: dict[str, Line] = {}
 _default = prepared.Query(lambda: Backend.objects.filter(is_default=True))
 
 
@@ -62,10 +60,8 @@ def connect(backend: Backend, *, run: Run, model: str = "") -> LLMAdapter:
         return adapter
     adapter = Metered(adapter, RunLedger(run, backend.name))
     if limit := backend.concurrency or DEFAULT_CONCURRENCY.get(backend.adapter):
-        line = _lines.setdefault(backend.name, Line(limit))
-        line.limit = limit
         # Outside the meter, so that a call that only waits holds no money.
-        adapter = Limited(adapter, line)
+        adapter = tickets.limited(adapter, backend=backend.name, limit=limit, run=run)
     return adapter
 
 

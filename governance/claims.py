@@ -5,9 +5,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from governance import db, prepared
@@ -83,6 +85,12 @@ def beat() -> None:
         if not Executor.objects.filter(id=PROCESS).update(seen_at=Now()):
             Executor.objects.create(id=PROCESS, durable=durable, seen_at=Now())
         db.after_write(_note_beat)
+
+
+def alive() -> Q:
+    """Matches the rows whose `executor` is this process, or one that has been heard within the lease."""
+    recently = Now() - timedelta(seconds=settings.LEASE_SECONDS)
+    return Q(executor=PROCESS) | Q(executor__in=Executor.objects.filter(seen_at__gte=recently).values("id"))
 
 
 def in_touch() -> bool:

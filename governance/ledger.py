@@ -2,11 +2,8 @@
 
 import logging
 from dataclasses import dataclass
-from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Q, QuerySet, Sum
-from django.db.models.functions import Now
 from django.utils import timezone
 
 from governance import claims, db, prepared, trail
@@ -15,7 +12,7 @@ from governance.core.events import Event
 from governance.core.money import Experience, Hold, Limit, Quote
 from governance.core.roles import SYSTEM
 from governance.models.budgets import Budget, Per, ReportedCost, Reservation, Spend
-from governance.models.runs import Executor, Run
+from governance.models.runs import Run
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +48,7 @@ def spent(per: str, *, agent: str = "", run: str = "") -> float:
 
 def held(*, agent: str = "", run: str = "") -> float:
     scope = {name: value for name, value in (("agent", agent), ("run", run)) if value}
-    return _total(Reservation.objects.filter(_alive(), **scope))
+    return _total(Reservation.objects.filter(claims.alive(), **scope))
 
 
 @dataclass(frozen=True)
@@ -105,7 +102,7 @@ class RunLedger:
             used = spent(budget.per, agent=budget.agent, run=run), held(agent=budget.agent, run=run)
             limits.append(Limit(budget.name, budget.hard_usd, *used))
         money.require_room(quote, hold, limits)
-        if hold.first and Reservation.objects.filter(_alive(), first=True).exists():
+        if hold.first and Reservation.objects.filter(claims.alive(), first=True).exists():
             return None
         claims.beat()
         reservation = Reservation.objects.create(
@@ -153,15 +150,9 @@ class RunLedger:
 
 def forget_dead_reservations() -> None:
     """Only tidies up: they stopped counting when their process fell silent."""
-    if (dead := Reservation.objects.exclude(_alive())).exists():
+    if (dead := Reservation.objects.exclude(claims.alive())).exists():
         with db.write():
             dead.delete()
-
-
-def _alive() -> Q:
-    recently = Now() - timedelta(seconds=settings.LEASE_SECONDS)
-    living = Executor.objects.filter(seen_at__gte=recently).values("id")
-    return Q(executor=claims.PROCESS) | Q(executor__in=living)
 
 
 def _total(rows: QuerySet[Spend] | QuerySet[Reservation]) -> float:

@@ -22,7 +22,7 @@ Price = Annotated[float | None, typer.Option(metavar="USD", help="For a million 
 MaxTokens = Annotated[int | None, typer.Option(help="The output room of each call.")]
 ContextLimit = Annotated[int | None, typer.Option(help="The most tokens that the model holds.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The longest silence.")]
-Concurrency = Annotated[int | None, typer.Option(help="The most calls at once, in each process.")]
+Concurrency = Annotated[int | None, typer.Option(help="The most calls at once, in all processes together.")]
 _SHOWN = (
     "name", "adapter", "model", "base_url", "is_default", "price_in", "price_out", "max_tokens", "context_limit",
     "timeout", "concurrency", "tested_at", "works", "test_result",

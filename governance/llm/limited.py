@@ -2,11 +2,17 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
 
 from governance.llm.base import LLMAdapter, LLMResponse, Request, Wrapper
 
 _LOOK_SECONDS = 0.2
+
+
+class Turns(Protocol):
+    def turn(self, request: Request) -> AbstractContextManager[None]:
+        """Waits until the call may be made, or is stopped."""
 
 
 class Line:
@@ -42,7 +48,7 @@ class Line:
 
 
 class Limited(Wrapper):
-    def __init__(self, inner: LLMAdapter, line: Line) -> None:
+    def __init__(self, inner: LLMAdapter, line: Turns) -> None:
         super().__init__(inner)
         self.line = line
 

@@ -3,6 +3,8 @@
 from django.db import models
 from django.utils import timezone
 
+from governance.models.runs import Run
+
 
 class Backend(models.Model):
     """A limit that is None is left to the adapter."""
@@ -27,7 +29,7 @@ class Backend(models.Model):
     #: The service told the limit, so it is forgotten when the model changes.
     limit_was_told = models.BooleanField(default=False)
     timeout = models.FloatField(null=True)
-    #: How many calls each process makes at once.
+    #: How many calls all processes together make at once.
     concurrency = models.PositiveIntegerField(null=True)
 
     tested_at = models.DateTimeField(null=True)
@@ -45,3 +47,16 @@ class Backend(models.Model):
     @property
     def is_offline(self) -> bool:
         return self.adapter == "offline"
+
+
+class Ticket(models.Model):
+    """A call's place in the line for a backend, for as long as its process is alive and its run is open."""
+
+    id = models.CharField(primary_key=True, max_length=32)
+    backend = models.TextField()
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    executor = models.CharField(max_length=32)
+    #: The lowest goes first, and then the earliest.
+    rank = models.SmallIntegerField()
+    drawn_at = models.DateTimeField()
+    calling = models.BooleanField(default=False)

@@ -40,10 +40,12 @@ class _Batch:
         self._step("SAVEPOINT writer")
         try:
             yield
-        except BaseException:
+        except BaseException as failure:
             with suppress(sqlite3.Error):
                 self._step("ROLLBACK TO writer")
                 self._step("RELEASE writer")
+            if self.error:
+                self.error = failure
             raise
         self._step("RELEASE writer")
 

@@ -78,7 +78,7 @@ class BackendForm(forms.Form):
     max_tokens = forms.IntegerField(label="Output room", required=False, help_text="Tokens in each reply.")
     context_limit = forms.IntegerField(required=False, help_text="Tokens. A test asks the service.")
     timeout = forms.FloatField(required=False, help_text="The longest silence, in seconds.")
-    concurrency = forms.IntegerField(required=False, help_text="Calls at once, in each process.")
+    concurrency = forms.IntegerField(required=False, help_text="Calls at once. The gate goes first.")
     default = forms.BooleanField(
         label="Use it for every agent that has no backend of its own", required=False
     )
