@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from debates.core.rehearsal.lessons import amended
 from governance import db, predictions
 from governance.core import diff, markdown
 from governance.core.constitution import Constitution
@@ -123,3 +124,9 @@ def test_rows_that_another_import_adds_between_two_parts_are_not_doubled(admin, 
 
     monkeypatch.setattr(importing._Plan, "_store", then_a_rival)
     assert (load(admin).added, predictions.credibility("parts")) == (20, whole)
+
+
+def test_lessons_join_their_section_whatever_code_and_blank_lines_it_holds():
+    example = "```\n## Lessons\n```\n\n"
+    section = "## Lessons\n\n```\n# A comment\n```" + "\n" * 20_000 + "- One."
+    assert amended(f"{example}{section}\n\n# Next\n", "- Two.\n") == f"{example}{section}\n- Two.\n\n# Next\n"

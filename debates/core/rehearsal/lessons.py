@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -88,12 +89,17 @@ def motion(agent: str, lines: str, experiences: Sequence[Experience]) -> Proposa
 
 def amended(document: str, lines: str) -> str:
     """`document` with `lines` at the end of its Lessons section. No other byte changes."""
+    from ideas.core import blocks  # Every command would wait for the markdown parser to load.
+
     end = "\r\n" if "\r\n" in document else "\n"
     added = lines.replace("\n", end)
-    if section := re.search(rf"(?ms)^{HEADING}[ \t\r]*$.*?(?=(?:\r?\n)+(?:#{{1,2}} |\Z)|\Z)", document):
-        head, tail = document[: section.end()].removesuffix("\r"), document[section.end() :]
-        gap = end * (2 if head.rstrip().endswith(HEADING) else 1)
-        return head + gap + added.removesuffix(end) + (document[len(head) :] if tail else end)
+    cut = blocks.split(document)
+    headings = [at for at, block in enumerate(cut) if block.kind in ("h1", "h2") and not block.depth]
+    for start, stop in pairwise([*headings, len(cut)]):
+        if cut[start].source.strip() == HEADING:
+            head = blocks.join(cut[: stop - 1]) + cut[stop - 1].source
+            gap = end * (2 if stop == start + 1 else 1)
+            return head + gap + added.removesuffix(end) + (document[len(head) :] or end)
     gap = "" if not document else end if document.endswith("\n") else end * 2
     return f"{document}{gap}{HEADING}{end}{end}{added}"
 
