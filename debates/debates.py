@@ -31,6 +31,7 @@ _CONCLUDE = (
     "UPDATE debates_debate SET result = %s, verdict = %s, initial_score = %s, final_score = %s "
     "WHERE run_id = %s"
 )
+_MINUTE = "INSERT INTO debates_minute (debate_id, position, text) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING"
 _debate = prepared.Query(lambda id: Debate.objects.select_related("run").filter(pk=id))
 _minutes = prepared.Query(
     lambda id: Minute.objects.filter(debate=id).order_by("position").values_list("position", "text")
@@ -254,9 +255,8 @@ def _minute(run: Run, position: int, entry: Entry) -> None:
     else:
         event = FellBack(**_place(run), step=entry.step)
     with db.write():
-        if position not in dict(_minutes(run.id)):
+        if prepared.execute(_MINUTE, run.id, position, digest(words)):
             trail.record(event.model_copy(update={"texts": {entry.kind: words}}), by=run.actor)
-            prepared.insert(Minute(debate_id=run.id, position=position, text=digest(words)))
 
 
 def _conclude(run: Run, result: DebateResult) -> None:

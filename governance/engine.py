@@ -65,9 +65,9 @@ def launch(*, working: bool = True, concurrency: int | None = None) -> None:
     claims.beat()
     claims.keep_pulse()
     DBOS.launch()
-    # On SQLite this process alone fills the queues, and wakes them itself.
-    poll = 1 if on_sqlite else 0.1
     for lane, limit in settings.LANES.items():
+        # On SQLite this process alone fills the queues, and wakes them itself.
+        poll = 1 if on_sqlite or lane == "bulk" else 0.1
         DBOS.register_queue(lane, worker_concurrency=concurrency or limit, polling_interval_sec=poll)
     runs.enqueue = _enqueue
     if on_sqlite:

@@ -35,7 +35,7 @@ class _Batch:
 
     @contextmanager
     def part(self) -> Iterator[None]:
-        """One writer's changes, which are undone alone if it fails."""
+        """One writer's changes, which are undone alone if it fails. The commit releases every savepoint."""
         self.writers += 1
         self._step("SAVEPOINT writer")
         try:
@@ -43,11 +43,11 @@ class _Batch:
         except BaseException as failure:
             with suppress(sqlite3.Error):
                 self._step("ROLLBACK TO writer")
-                self._step("RELEASE writer")
             if self.error:
                 self.error = failure
             raise
-        self._step("RELEASE writer")
+        if not self.connection.in_transaction:
+            self.error = OperationalError("The database ended the transaction.")
 
     def end(self) -> None:
         try:

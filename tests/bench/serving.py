@@ -38,7 +38,8 @@ def _worker_rates(scratch, service, *, limit=8, debates=48):
         with Installation(scratch / "team", **variables) as team:
             server = team.connect(service).serve("--no-worker")
             rates = []
-            for _ in range(2):
+            for workers in (1, 2):
                 team.worker("--concurrency", limit)
+                debates_at_once(server, workers * limit)  # A new worker's first runs load the adapter.
                 rates.append(debates / debates_at_once(server, debates))
             return rates

@@ -52,3 +52,12 @@ def test_a_quotation_is_located_whatever_its_case_and_spacing():
     found = quotes.locate("strasse ist nass", ["other", source])
     assert (found.source, source[found.start : found.end]) == (1, "Straße\n ist   NASS")
     assert not quotes.locate(" ", [source]).verified
+
+
+def test_an_append_follows_the_true_head_after_a_rollback(admin):
+    before = trail.head()
+    with pytest.raises(ZeroDivisionError), db.write():
+        trail.record(access.SignedOut(), by=admin)
+        raise ZeroDivisionError
+    seq = trail.record(access.SignedOut(), by=admin)
+    assert (seq, Entry.objects.get(seq=seq).previous) == (before[0] + 1, before[1])
