@@ -3,6 +3,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # Without compiled files, every command would first compile the whole project.
 unexport PYTHONDONTWRITEBYTECODE
+# Each core takes whole files, in the order that tests/conftest.py gives them.
+PARALLEL := --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 .PHONY: run demo test test-postgres test-faults test-model corpus bench lint pins
 
@@ -13,10 +15,10 @@ demo: .venv/product
 	$(BIN)/workbench demo $(ARGS)
 
 test: .venv/development
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 test-postgres: .venv/development
-	$(BIN)/python -m tests.support.services --numprocesses auto --dist loadfile $(ARGS)
+	$(BIN)/python -m tests.support.services $(PARALLEL) $(ARGS)
 
 test-faults: .venv/development
 	$(BIN)/pytest -m faults $(ARGS)

@@ -1,11 +1,9 @@
 """Fixtures for tests in this process, on real processes, and in a browser."""
 
-import sqlite3
-from contextlib import closing
 from itertools import count
+from unittest.mock import patch
 
 import pytest
-from django.db import connection
 from django.db.models.signals import post_migrate
 from django.test import Client, TransactionTestCase
 
@@ -13,6 +11,7 @@ from governance import access, backends
 from governance.core.roles import COMMAND_LINE, Role
 from governance.llm.scripted import ScriptedAdapter
 from governance.models.access import Person
+from tests.support import snapshots
 from tests.support.browser import Browser
 from tests.support.processes import Installation
 from tests.support.standin import StandIn
@@ -21,20 +20,19 @@ from tests.support.standin import StandIn
 post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The slow folders go first, so that no worker is left with a long file at the end."""
+    slow = {"workbench": 0, "browser": 1, "releases": 2, "gate": 3}
+    items.sort(key=lambda item: (slow.get(item.path.parent.name, len(slow)), item.path))
+
+
 @pytest.fixture(scope="session")
 def quick_reset(django_db_setup, django_db_blocker):
-    """On SQLite, copying the seeded database back is many times quicker than flushing and seeding it."""
-    with closing(sqlite3.connect(":memory:")) as seeded, pytest.MonkeyPatch.context() as patch:
-
-        def reset(test):
-            connection.ensure_connection()
-            seeded.backup(connection.connection)
-
-        if connection.vendor == "sqlite":
-            with django_db_blocker.unblock():
-                connection.ensure_connection()
-                connection.connection.backup(seeded)
-            patch.setattr(TransactionTestCase, "_fixture_teardown", reset)
+    """Copying the seeded rows back after a test is many times quicker than flushing and seeding again."""
+    with django_db_blocker.unblock():
+        restore = snapshots.keep()
+    with patch.object(TransactionTestCase, "_fixture_teardown", lambda test: restore()):
         yield
 
 

@@ -84,6 +84,8 @@ def existing(api):
 @pytest.mark.parametrize("area", sorted({path.split("/")[3] for path in DOCUMENT["paths"]}))
 def test_no_request_gets_a_server_error(area, admin, existing, sealed):
     schema = schemathesis.openapi.from_dict(DOCUMENT)
+    # A real token replaces whatever would be generated for it.
+    schema.config.generation.update(with_security_parameters=False)
     application = get_wsgi_application()
     _, token = access.create_token("generated", role="admin", by=admin)
     errors, statuses = [], set()

@@ -20,7 +20,7 @@ from django.test import Client
 from django.urls import URLPattern, get_resolver, resolve
 
 from debates.models.conversations import Conversation
-from governance import access, runs
+from governance import access, runs, trail
 from governance.core.roles import COMMAND_LINE, Role
 from governance.models.access import Person
 from governance.models.trail import Entry
@@ -144,7 +144,7 @@ class Caller:
         with transaction.atomic():
             # Having started a conversation gives no role more than it has.
             Conversation.objects.update(user=self.ids.get("cookie" if by_cookie else "bearer", ""))
-            head = Entry.objects.order_by("seq").last().seq
+            head, _ = trail.head()
             with connection.execute_wrapper(note):
                 answer = route.send(client, self.things)
             recorded = set(Entry.objects.filter(seq__gt=head).values_list("kind", flat=True))
