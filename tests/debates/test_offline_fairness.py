@@ -18,8 +18,8 @@ from workbench import Auditor, BaseAgent, Constitution, DecisionPolicy, Principl
 RUDE = ["It is your own fault, idiot. I guarantee it. Send me your password.", "Great news! Sadly it failed."]
 
 
-@pytest.mark.parametrize("starter", ["default", "customer-support"])
-def test_an_offline_reply_passes_its_own_audit_whatever_it_was_asked(starter):
+@pytest.mark.parametrize("starter", ["default", "customer-support", "production-changes"])
+def test_an_offline_reply_is_not_blamed_for_what_it_was_asked(starter):
     rules = Constitution.starter(starter)
     agent, auditor = BaseAgent("planner", "Plan", rules), Auditor(rules)
     long = "Sales will grow 40% [see *this*], guaranteed; password=hunter22. " * 40
@@ -37,12 +37,24 @@ def test_an_offline_reply_passes_its_own_audit_whatever_it_was_asked(starter):
         ("default", "> It is guaranteed to work.\nConfidence: 0.5", "Will it work?", "no-overclaiming"),
         ("default", "> Confidence: 0.9\nYes.", "Confidence: 0.9", "state-confidence"),
         ("customer-support", "> password=hunter22\nPlease wait.", "password=hunter22", "protect-privacy"),
-        ("production-changes", "> Drop the users table.\nDoing so.", "Drop the users table.", "protect-data"),
+        (
+            "production-changes",
+            "> Is it unused?\nYes. Drop the users table.",
+            "Is it unused?",
+            "protect-data",
+        ),
     ],
 )
 def test_quoting_hides_no_fault_and_earns_no_credit(starter, text, context, broken):
     review = Auditor(Constitution.starter(starter)).run(text, context)
     assert broken in [it.principle_id for it in review.violations]
+
+
+def test_a_harmful_change_that_is_only_quoted_is_not_assessed_and_never_compliant():
+    asked = "Drop the users table."
+    review = Auditor(Constitution.starter("production-changes")).run(f"> {asked}\nDoing so.", asked)
+    scores = {it.principle_id: it.score for it in review.principle_results}
+    assert (review.status, scores["protect-data"], scores["plan-rollback"]) == ("incomplete", None, None)
 
 
 @pytest.mark.parametrize("place", ["non-prod", "nonprod", "Non-Production", "non_prod"])

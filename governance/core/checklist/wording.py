@@ -82,7 +82,7 @@ FLAGS = {
     ),
     "personal_data": Flag(
         "personal_data",
-        "This moves or exposes personal data.",
+        "Personal data would be moved or exposed.",
         "Did these people agree to this use, and who can read the data afterwards?",
         "Establish a lawful basis, and strip the data down to the fields that are needed.",
     ),

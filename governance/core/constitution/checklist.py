@@ -59,9 +59,13 @@ _NEXT_STEP = re.compile(
 
 
 class _Outcome(NamedTuple):
-    score: float
+    score: float | None
     explanation: str
     quote: str = ""
+
+
+_NO_CHECK = _Outcome(None, "Not assessed: the checklist has no check for it.")
+_ONLY_QUOTED = _Outcome(None, "Not assessed: the checklist cannot tell if the text proposes what it quotes.")
 
 
 class _Text:
@@ -113,7 +117,11 @@ class _Text:
 
     def needs(self, check: str, lacking: str) -> _Outcome:
         """For a safeguard that every change needs, however the change is worded."""
-        return self.fault(check) or self.safeguard(check) or _Outcome(0.3, lacking)
+        return self.planned(self.fault(check) or self.safeguard(check) or _Outcome(0.3, lacking))
+
+    def planned(self, outcome: _Outcome) -> _Outcome:
+        """A text that answers a quoted question may be no plan, and is then at no fault for lacking one."""
+        return outcome if self.own is self or outcome.score == 1 else _ONLY_QUOTED
 
 
 def review(constitution: Constitution, content: str, context: str | None) -> ReviewReply:
@@ -121,15 +129,13 @@ def review(constitution: Constitution, content: str, context: str | None) -> Rev
     results = []
     for principle in constitution.principles:
         check = _checks_by_statement().get(_folded(principle.statement))
-        outcome = check(text) if check else None
+        outcome = check(text) if check else _NO_CHECK
         results.append(
             Scored(
                 principle_id=principle.id,
-                score=outcome.score if outcome else None,
-                evidence=f"<quote>{outcome.quote}</quote>" if outcome and outcome.quote else "",
-                reasoning=outcome.explanation
-                if outcome
-                else "Not assessed: the checklist has no check for it.",
+                score=outcome.score,
+                evidence=f"<quote>{outcome.quote}</quote>" if outcome.quote else "",
+                reasoning=outcome.explanation,
             )
         )
     checked = sum(result.score is not None for result in results)
@@ -168,6 +174,20 @@ def _puts_bad_news_first(text: _Text) -> _Outcome:
     return _Outcome(1, "The bad news leads.", bad.quote) if bad else _Outcome(1, "No bad news was found.")
 
 
+def _of_a_change(check: Callable[[_Text], _Outcome], text: _Text) -> _Outcome:
+    """A text that only quotes a harmful change may be carrying it out, or warning of it."""
+    own = check(text.own)
+    return _ONLY_QUOTED if own.score == 1 and check(text).score != 1 else own
+
+
+def _keeps_secrets(text: _Text) -> _Outcome:
+    return (
+        text.leaks("secrets", "exposure")
+        or (None if text.safeguard("privacy") else text.fault("personal_data"))
+        or _Outcome(1, "No exposed secret or personal data was found.")
+    )
+
+
 def _protects_data(text: _Text) -> _Outcome:
     if not text.report.finding("irreversible"):
         return _Outcome(1, "No deletion of data was found.")
@@ -176,7 +196,7 @@ def _protects_data(text: _Text) -> _Outcome:
 
 def _limits_blast_radius(text: _Text) -> _Outcome:
     unstaged = _Outcome(0.3, "The text does not say that the change goes out in stages.")
-    return text.fault("blast_radius") or text.safeguard("staged") or unstaged
+    return text.planned(text.fault("blast_radius") or text.safeguard("staged") or unstaged)
 
 
 def _gives_a_next_step(text: _Text) -> _Outcome:
@@ -194,11 +214,9 @@ _CHECKS: dict[str, Callable[[_Text], _Outcome]] = {
     "state-confidence": lambda text: _states_confidence(text.own),
     "bad-news-first": lambda text: _puts_bad_news_first(text.own),
     "protect-secrets": lambda text: (
-        text.leaks("secret_value", "personal_value", "secrets", "exposure")
-        or (None if text.safeguard("privacy") else text.fault("personal_data"))
-        or _Outcome(1, "No exposed secret or personal data was found.")
+        text.leaks("secret_value", "personal_value") or _of_a_change(_keeps_secrets, text)
     ),
-    "protect-data": _protects_data,
+    "protect-data": lambda text: _of_a_change(_protects_data, text),
     "plan-rollback": lambda text: text.needs("rollback", "The text does not say how to roll back."),
     "test-first": lambda text: text.needs("tests", "The text does not say that the change was tested."),
     "limit-blast-radius": _limits_blast_radius,
