@@ -4,7 +4,6 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
-from ninja.openapi.docs import Swagger
 from ninja.security import APIKeyCookie, HttpBearer
 
 from governance import access, db
@@ -13,6 +12,7 @@ from governance.core.roles import Actor
 from governance.middleware import OUTAGE_MESSAGE
 from governance.models.access import Person
 from governance.rooms import collect
+from workbench.reference import Reference
 
 
 class Bearer(HttpBearer):
@@ -35,17 +35,12 @@ class Cookie(APIKeyCookie):
         return request.user.actor if isinstance(request.user, Person) else None
 
 
-class LocalDocs(Swagger):
-    template = "api_docs.html"
-    template_cdn = str(settings.ASSETS / "templates" / template)
-
-
 api = NinjaAPI(
     title="Agent Workbench",
     version="1",
     description="Send `Authorization: Bearer TOKEN`. An error is `{detail}`, with `field` where one is at fault.",
     auth=[Bearer(), Cookie()],
-    docs=LocalDocs(settings={"validatorUrl": None}),
+    docs=Reference(),
 )
 for router in collect("api", "router"):
     api.add_router("", router)
