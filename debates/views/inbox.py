@@ -1,5 +1,7 @@
 """The inbox, and its count in the sidebar."""
 
+from urllib.parse import urlencode
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -12,28 +14,33 @@ from governance.views.base import Visit
 
 @require_GET
 def page(request: Visit) -> HttpResponse:
-    groups = inbox.groups(by=request.actor)
-    items = [item for group in groups.values() for item in group]
-    at = next((at for at, item in enumerate(items) if item.id == request.GET.get("item")), 0)
-    context = {
-        "groups": groups,
-        "chosen": items[at] if items else None,
-        "next": f"/inbox/?item={items[at + 1].id}" if items[at + 1 :] else "/inbox/",
-        "reviewing": _reviewing(),
-    }
+    groups = _groups(request)
+    panes = {item.id: pane for group in groups.values() for item, pane in group}
+    chosen = asked if (asked := request.GET.get("item", "")) in panes else next(iter(panes), "")
+    context = {"groups": groups, "chosen": chosen, "pane": panes.get(chosen), "reviewing": _reviewing()}
     return render(request, "debates/inbox/inbox.html", context)
 
 
 @require_GET
 def rows(request: Visit) -> HttpResponse:
-    chosen = {"id": request.GET.get("item", "")}
-    context = {"groups": inbox.groups(by=request.actor), "chosen": chosen, "reviewing": _reviewing()}
+    context = {"groups": _groups(request), "chosen": request.GET.get("item"), "reviewing": _reviewing()}
     return render(request, "debates/inbox/_rows.html", context)
 
 
 @require_GET
 def count(request: Visit) -> HttpResponse:
     return render(request, "debates/inbox/_count.html", {"count": inbox.count(by=request.actor)})
+
+
+def _groups(request: Visit) -> dict[str, list[tuple[inbox.Item, str]]]:
+    """Each item with the address of its pane, which says where to go once it is answered."""
+    groups = inbox.groups(by=request.actor)
+    places = [f"/inbox/?item={item.id}" for group in groups.values() for item in group]
+    following = iter([*places[1:], "/inbox/"])
+    return {
+        heading: [(item, f"{item.pane}?{urlencode({'next': next(following)})}") for item in group]
+        for heading, group in groups.items()
+    }
 
 
 def _reviewing() -> int:

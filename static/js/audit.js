@@ -1,4 +1,6 @@
-// The trail's filters, whose days are the reader's own, and which row is open.
+// The trail's filters, whose days are the reader's own, and closing the open event.
+import { markOpenRow } from "./pane.js";
+
 const form = document.querySelector(".trail-filters");
 const days = [...form.querySelectorAll("[data-moment]")];
 
@@ -21,12 +23,6 @@ form.addEventListener("change", ({ target }) => {
   // A year that is still being typed already counts as a change.
   if (target.type !== "date" || !target.value || target.value >= "1900") form.requestSubmit();
 });
-
-function markOpenRow() {
-  const open = document.querySelector("[data-entry]")?.dataset.entry;
-  for (const row of document.querySelectorAll("[data-seq]")) row.ariaCurrent = row.dataset.seq === open ? "true" : null;
-}
-document.addEventListener("htmx:afterSwap", markOpenRow);
 
 const pane = document.getElementById("pane");
 const placeholder = pane.querySelector(".empty");

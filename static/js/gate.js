@@ -1,4 +1,6 @@
 // The inbox's countdowns and keys, reasons that survive a redraw, and the policy editor's guard.
+import "./pane.js";
+
 const relative = new Intl.RelativeTimeFormat(undefined, { style: "narrow" });
 
 function countDown() {
@@ -28,7 +30,6 @@ document.addEventListener(
     const inReason = "keep" in event.target.dataset;
     // A key held down must not answer the next proposal unread.
     if (event.repeat && !inReason && ["a", "d"].includes(event.key) && document.querySelector(".answer")) event.preventDefault();
-    if (inReason && event.key === "Escape") event.target.blur();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.closest(".answer, #policy")) {
       event.preventDefault();
       event.target.closest("#policy")?.querySelector("#save")?.click();
@@ -43,9 +44,7 @@ document.addEventListener("click", (event) => {
 });
 
 // Between choosing an item and its arrival, the keys must not answer the one before.
-document.addEventListener("htmx:beforeRequest", ({ target }) => {
-  if (target.matches("#inbox [data-row]")) document.getElementById("pane").replaceChildren();
-});
+document.addEventListener("pane-leaving", ({ target }) => target.replaceChildren());
 
 document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (detail.xhr.getResponseHeader("HX-Redirect")) document.querySelector("[data-unsaved]")?.removeAttribute("data-unsaved");
@@ -56,4 +55,5 @@ addEventListener("beforeprint", () => document.querySelectorAll(".story details"
 
 document.addEventListener("htmx:afterSettle", refresh);
 setInterval(countDown, 20_000);
+document.querySelector("#inbox [aria-current]")?.scrollIntoView({ block: "nearest" });
 refresh();

@@ -1,9 +1,15 @@
 // j and k move among [data-row] elements, a key presses its [data-key] element, and Ctrl+Enter submits.
+// Esc leaves a field, so that those keys work again.
 document.addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.isComposing) return;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.form) {
     event.preventDefault();
     event.target.form.requestSubmit();
+    return;
+  }
+  if (event.key === "Escape" && event.target.matches("main form :is(input, textarea, select):not(dialog *)")) {
+    event.preventDefault(); // A search box would also empty itself.
+    event.target.blur();
     return;
   }
   const typing = event.target.closest("input, textarea, select, dialog, [contenteditable]");

@@ -45,16 +45,25 @@ function connect(root) {
 // `trail` fires on the body when the trail has grown, at most once a second.
 let seen = document.getElementById("trail-head")?.value;
 let resting = false;
+let missed = false;
 function announceTrail() {
   const head = document.getElementById("trail-head")?.value;
-  if (resting || head === seen) return;
-  [seen, resting] = [head, true];
+  if (resting || (head === seen && !missed)) return;
+  [seen, resting, missed] = [head, true, false];
   document.body.dispatchEvent(new CustomEvent("trail", { detail: { seq: Number(head) } }));
   setTimeout(() => {
     resting = false;
     announceTrail();
   }, 1000);
 }
+
+// A part that was on its way while the trail grew has not heard of it, so it is said again.
+const askedAt = new WeakMap();
+document.addEventListener("htmx:beforeSend", ({ detail }) => askedAt.set(detail.xhr, seen));
+document.addEventListener("htmx:afterSettle", ({ detail }) => {
+  missed ||= askedAt.has(detail.xhr) && askedAt.get(detail.xhr) !== seen;
+  announceTrail();
+});
 
 document.addEventListener("live-update", announceTrail);
 document.addEventListener("htmx:load", ({ target }) => connect(target));

@@ -18,8 +18,8 @@ def test_the_inbox_lists_waiting_decisions_and_due_predictions(bot, visitor):
     propose(bot, {"action": "read"})
     Prediction.objects.update(due_at=timezone.now() - timedelta(days=1))
     page = client.get("/inbox/")
-    [waiting], [due] = page.context["groups"].values()
-    assert (waiting.id, page.context["next"]) == (decision["id"], f"/inbox/?item={due.id}")
+    [(_, pane)], [(due, _)] = page.context["groups"].values()
+    assert pane == f"/decisions/{decision['id']}/pane/?next=%2Finbox%2F%3Fitem%3D{due.id}"
     assert ">2<" in client.get("/inbox/count/").text
     assert "The proposal will work" in client.get(due.pane).text
 
