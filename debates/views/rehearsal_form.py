@@ -61,7 +61,7 @@ class QuestionForm(forms.Form):
             "agent": [("", "Every seat"), *agents.listed(by=by).values_list("slug", "name")],
             "set": [
                 ("", "The latest decisions"),
-                *((it.name, f"The set {it.name}") for it in cases.sets(by=by)),
+                *((it.name, f"The set “{it.name}”") for it in cases.sets(by=by)),
             ],
         }
         for name, listed in choices.items():

@@ -21,7 +21,7 @@ _TONES = {
         "incomplete",
         "draft",
     },
-    "bad": {"reject", "deny", "failed", "incorrect", "upheld"},
+    "bad": {"reject", "deny", "failed", "incorrect", "upheld", "not_compliant"},
     "busy": {"queued", "running"},
 }
 

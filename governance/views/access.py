@@ -10,7 +10,7 @@ from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
-from governance import access, people
+from governance import access, budgets, people
 from governance.core.errors import Forbidden, WorkbenchError
 from governance.core.roles import Role
 from governance.views.base import Visit, errors_on, go_to, status_of, words
@@ -61,7 +61,11 @@ def sign_out(request: Visit) -> HttpResponse:
 class TokenForm(forms.Form):
     name = forms.CharField(help_text="Shown in the trail for all that it does, such as deploy-bot.")
     role = forms.ChoiceField(choices=[(role, role.title()) for role in Role], initial=Role.AGENT)
-    agent = forms.CharField(required=False, help_text="The slug of the agent whose identity it may read.")
+    agent = forms.ChoiceField(
+        required=False,
+        choices=lambda: [("", "None"), *((slug, slug) for slug in budgets.agents())],
+        help_text="The agent that it speaks for, and whose identity it may read.",
+    )
     environments = forms.CharField(
         required=False, help_text="Where it may propose, with commas. Empty means any."
     )

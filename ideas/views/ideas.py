@@ -1,5 +1,6 @@
 """The list of Ideas with its search, and an Idea's page."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -88,7 +89,7 @@ def index(request: Visit) -> HttpResponse:
         hits = search.find(query, among=found, by=request.actor, limit=100)
     else:
         page = paging.newest_first(found, asked.get("cursor"), field="updated_at")
-        hits = [search.Hit(idea, snippet(idea.content, "")) for idea in page.items]
+        hits = [search.Hit(idea, _opening(idea.content)) for idea in page.items]
     context = {
         "hits": hits,
         "page": page,
@@ -98,6 +99,11 @@ def index(request: Visit) -> HttpResponse:
         "filtered": any(asked.values()),
     }
     return render(request, "ideas/ideas/index.html", context)
+
+
+def _opening(content: str) -> list[str]:
+    """A document's start on one line, where a colon keeps each heading from running into its text."""
+    return snippet(re.sub(r"(?m)^#{1,6} +(.*\w)[ \r]?$", r"\1:", content[:2000]), "")
 
 
 def new(request: Visit) -> HttpResponse:
