@@ -22,7 +22,6 @@ T = TypeVar("T")
 #: The database is away or full, which says nothing about the work itself.
 OUTAGE = (OperationalError, InterfaceError)
 _WRITE_LOCK = 0x776F726B
-_POLL_SECONDS = 0.1
 
 
 def new_id() -> str:
@@ -102,12 +101,13 @@ def release() -> None:
 
 def poll(ready: Callable[[], object], seconds: float = math.inf) -> bool:
     """Asks until `ready` says yes, or `seconds` have passed, and tells which. It holds no connection between."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not ready():
-        if (left := deadline - time.monotonic()) <= 0:
+        if (waited := time.monotonic() - started) >= seconds:
             return False
         release()
-        time.sleep(min(_POLL_SECONDS, left))
+        # A long wait, as for a person, asks less often.
+        time.sleep(min(max(0.1, waited / 50), 0.5, seconds - waited))
     return True
 
 

@@ -1,17 +1,15 @@
 """Gives a stored agent its voice in a run."""
 
-from collections.abc import Mapping
-
 from django.conf import settings
 from django.utils.module_loading import import_string
 
 from governance import calls, trail
-from governance.core.errors import Conflict, Forbidden, InvalidInput
+from governance.core.errors import Forbidden, InvalidInput
 from governance.core.events import Event
 from governance.llm.base import Layer
 from governance.models.backends import Backend
 from governance.models.runs import Run
-from ideas import identity
+from ideas import agents, identity
 from ideas.core.agent import BaseAgent
 from ideas.core.hooks import AgentHook
 from ideas.core.trace import Call, HookChange, RunTrace
@@ -41,12 +39,10 @@ class Speaker(BaseAgent):
         backend: Backend | None = None,
         model: str = "",
         conversation: str = "",
-        drafts: Mapping[str, Layer] | None = None,
         witnessed: bool = False,
     ) -> None:
         """A `witnessed` agent's caller records the changes that hooks make. Otherwise it does so itself."""
-        if agent.archived_at:
-            raise Conflict(f"{agent.name} is archived. Bring it back on its page first.")
+        agents.require_active(agent)
         model = model or ("" if backend else agent.model)
         backend = backend or identity.backend_of(agent)
         if agent.allowed_backends and backend.name not in agent.allowed_backends:
@@ -59,14 +55,12 @@ class Speaker(BaseAgent):
         super().__init__(
             agent.role, agent.goal, adapter=adapter, name=agent.slug, hooks=hooks, cost_guard=False
         )
-        self._agent, self._conversation, self._user, self._drafts = agent, conversation, run.actor_id, drafts
+        self._agent, self._conversation, self._user = agent, conversation, run.actor_id
         if not witnessed:
             self._trace = _RecordedTrace(agent, run)
 
     def layers(self) -> tuple[Layer, ...]:
-        return identity.layers(
-            self._agent, conversation=self._conversation, user=self._user, drafts=self._drafts
-        )
+        return identity.layers(self._agent, conversation=self._conversation, user=self._user)
 
 
 class _RecordedTrace(RunTrace):
