@@ -27,6 +27,12 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (slow.get(item.path.parent.name, len(slow)), item.path))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def quick_retries():
+    with patch("governance.llm.service.FIRST_WAIT", 0.001):
+        yield
+
+
 @pytest.fixture(scope="session")
 def quick_reset(django_db_setup, django_db_blocker):
     """Copying the seeded rows back after a test is many times quicker than flushing and seeding again."""

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from governance.core.errors import Cancelled
-from governance.llm import registry, service
+from governance.llm import registry
 from governance.llm.asking import ask
 from governance.llm.base import Layer, Request
 from governance.llm.errors import ModelError
@@ -28,11 +28,6 @@ def request(**fields):
     return Request(
         **{"step": "test", "messages": ({"role": "user", "content": "Hi"},), "layers": layers} | fields
     )
-
-
-@pytest.fixture(autouse=True)
-def quick_retries(monkeypatch):
-    monkeypatch.setattr(service, "FIRST_WAIT", 0.001)
 
 
 @pytest.fixture

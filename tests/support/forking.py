@@ -9,7 +9,6 @@ import gc
 import json
 import os
 import runpy
-import select
 import signal
 import socket
 import subprocess
@@ -45,9 +44,11 @@ class Fork:
 
     def wait(self, timeout=None):
         if self.returncode is None:
-            if not select.select([self._line], [], [], timeout)[0]:
-                raise subprocess.TimeoutExpired(self.args, timeout)
-            self.returncode = self._hear()
+            self._line.settimeout(timeout)
+            try:
+                self.returncode = self._hear()
+            except (BlockingIOError, TimeoutError):
+                raise subprocess.TimeoutExpired(self.args, timeout) from None
             self._line.close()
         return self.returncode
 
@@ -62,7 +63,7 @@ class Fork:
         self.send_signal(signal.SIGKILL)
 
     def _hear(self):
-        return int(self._line.recv(8, socket.MSG_WAITALL))
+        return int(self._line.recv(8))
 
 
 @cache

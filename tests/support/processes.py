@@ -20,6 +20,8 @@ from tests.support.services import new_database
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 ROOT = Path(__file__).parents[2]
 WORKBENCH = (sys.executable, "-m", "workbench")
+# Benchmarks time true starts, and macOS's libraries do not survive a fork.
+_FORKING = "PYTEST_VERSION" in os.environ and sys.platform == "linux"
 _OWN = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "WORKBENCH_", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
 
 
@@ -33,7 +35,7 @@ class Installation:
     def __init__(self, home, *, fresh=False, cold=False, program=WORKBENCH, **variables):
         self.home = Path(home)
         self.program = program
-        self.forks = "PYTEST_VERSION" in os.environ and program == WORKBENCH and not cold
+        self.forks = _FORKING and program == WORKBENCH and not cold
         self.processes = []
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(_OWN)}
         self.environment |= {"WORKBENCH_HOME": str(home), "PYTHONPATH": str(ROOT), **variables}

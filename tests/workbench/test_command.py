@@ -1,4 +1,5 @@
 import json
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -7,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.processes import Installation
-from tests.support.programs import eventually, free_port
+from tests.support.programs import eventually
 from tests.support.standin import Reply, StandIn
 from workbench.cli import COMMANDS
 
@@ -45,10 +46,13 @@ def test_bad_input_gets_a_plain_line_and_status_2(installation, arguments, words
 
 
 def test_an_unreachable_backend_says_what_to_do(installation):
-    address = f"http://127.0.0.1:{free_port()}"
-    done = installation.run(
-        "debate", "Go.", "--adapter", "ollama", "--model", "m", "--base-url", address, "--json"
-    )
+    # Held, so that another test's server cannot take the port meanwhile.
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        done = installation.run(
+            "debate", "Go.", "--adapter", "ollama", "--model", "m", "--base-url", address, "--json"
+        )
     assert (done.returncode, json.loads(done.stdout)["status"]) == (4, "failed")
     assert "ollama serve" in done.stderr
 
