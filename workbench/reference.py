@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -11,6 +11,9 @@ from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
+
+from governance.models.access import Person
+from governance.views.base import Visit
 
 Json = dict[str, Any]
 
@@ -29,6 +32,8 @@ class Reference(DocsBase):
     """A page for each topic, with its routes and every shape that they name."""
 
     def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        if isinstance(request.user, Person):
+            cast(Visit, request).actor = request.user.actor
         document = json.loads(json.dumps(api.get_openapi_schema(), default=str))
         topics: dict[str, list[Json]] = {}
         for path, methods in document["paths"].items():

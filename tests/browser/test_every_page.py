@@ -6,10 +6,26 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import violations
-from tests.support.crawling import crawl, settle
+from tests.support.crawling import crawl, settle, shown
 from tests.support.processes import Installation
 
 WIDE, PHONE = {"width": 1360, "height": 900}, {"width": 390, "height": 844}
+#: The rules whose result can change with the theme, and those that a hidden label or a scroll bar can break.
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
+NARROW_RULES = ["button-name", "link-name", "scrollable-region-focusable"]
+
+FOCUSED_ROW = """[...document.querySelectorAll("[data-row]")]
+    .filter((row) => row.checkVisibility()).findIndex((row) => row.contains(document.activeElement))"""
+#: Rows with the same elements, classes and attributes differ only in their words, so one stands for all.
+DROP_REPEATED_ROWS = """() => {
+    const seen = new Set();
+    for (const row of document.querySelectorAll(".list > *")) {
+        const parts = [row, ...row.querySelectorAll("*")];
+        const shape = parts.map((it) => [it.tagName, it.getAttribute("class"), it.getAttributeNames()]).join();
+        if (seen.has(shape)) row.remove();
+        seen.add(shape);
+    }
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -24,62 +40,114 @@ def checked():
     return set()
 
 
+def listen(page):
+    """A list that gains each error in the console, each exception and each answer that is a refusal."""
+    heard = []
+    page.on(
+        "console", lambda said: said.type in ("error", "assert") and heard.append(f"{page.url}: {said.text}")
+    )
+    page.on("pageerror", lambda error: heard.append(f"{page.url}: {error}"))
+    page.on("response", lambda got: got.status >= 400 and heard.append(f"{got.url}: {got.status}"))
+    return heard
+
+
 def faults(page):
+    yield from key_faults(page)
     page.set_viewport_size(PHONE)
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         yield "it scrolls sideways at 390 px"
+    page.evaluate(DROP_REPEATED_ROWS)
+    # The sidebar is the same on every page, and would take much of axe's time.
+    within = "html" if urlsplit(page.url).path == "/" else {"include": "html", "exclude": ".sidebar"}
+    yield from violations(page, within, only=NARROW_RULES)
     page.set_viewport_size(WIDE)
-    # The frame and a long list repeat themselves, and would take most of axe's time.
-    within = "html" if urlsplit(page.url).path == "/" else "main"
-    page.evaluate("document.querySelectorAll('.list > :nth-child(n + 7)').forEach((row) => row.remove())")
     yield from violations(page, within)
     page.emulate_media(color_scheme="dark")
-    yield from violations(page, within, only="color-contrast")
+    yield from violations(page, within, only=COLOUR_RULES)
     page.emulate_media(color_scheme="light")
 
-    rows = page.locator("[data-row]:visible")
-    if not rows.count() and page.locator("main .list > a.item:visible").count():
+    if shown(page, ".sidebar"):
+        page.keyboard.press("Control+k")
+        if not shown(page, "#palette"):
+            yield "Ctrl+K opens nothing"
+        settle(page)
+
+
+def key_faults(page):
+    rows = shown(page, "[data-row]")
+    if not rows and shown(page, "main .list > :is(a.item, .item:has(a, button))"):
         yield "a list has no data-row"
-    if rows.count() > 1:
-        yield from row_faults(page)
-    page.keyboard.press("Control+k")
-    if not page.locator("#palette").is_visible():
-        yield "Ctrl+K opens nothing"
-    settle(page)
+    if not rows:
+        return
 
+    def after(keys):
+        page.keyboard.type(keys)
+        return page.evaluate(FOCUSED_ROW)
 
-def row_faults(page):
-    at = "[...document.querySelectorAll('[data-row]')].findIndex((row) => row.contains(document.activeElement))"
-    page.locator("[data-row]:visible").first.focus()
-    first = page.evaluate(at)
-    page.keyboard.press("j")
+    page.keyboard.press("Escape")
+    if (first := after("k")) < 0:
+        yield "the keys do not reach the list"
+    elif first + 1 < rows and (after("j"), after("k")) != (first + 1, first):
+        yield "j and k do not move by one row"
     settle(page)
-    if page.evaluate(at) <= first:
-        yield "j does not move down"
-    page.keyboard.press("k")
-    settle(page)
-    if page.evaluate(at) != first:
-        yield "k does not move back"
 
 
 @pytest.mark.parametrize(
     ("workspace_server", "at_least"),
-    [("shared_server", 30), pytest.param("sample", 45, marks=pytest.mark.faults)],
+    [("shared_server", 50), pytest.param("sample", 60, marks=pytest.mark.faults)],
 )
 def test_every_page_is_accessible_quiet_and_fits_a_phone(request, workspace_server, at_least, visit, checked):
     server = request.getfixturevalue(workspace_server)
-    page, found, visited = visit(server), [], []
+    page, visited = visit(server), []
     settle(page)
-    page.on("console", lambda said: said.type == "error" and found.append(f"{page.url}: {said.text}"))
-    page.on("response", lambda got: got.status >= 400 and found.append(f"{got.url}: {got.status}"))
-    for address in crawl(page, server):
+    found = listen(page)
+    # Of all events, a call has the most to show.
+    calls = server.api.get("/audit", params={"kind": "call.finished", "limit": 1}).json()["items"]
+    for address in crawl(page, server, ["/", *(f"/audit/?entry={call['seq']}" for call in calls)]):
         visited.append(address)
-        if (shown := page.inner_text("main")) not in checked:
-            checked.add(shown)
+        if (words := page.evaluate("document.querySelector('main').innerText")) not in checked:
+            checked.add(words)
             found.extend(f"{address}: {fault}" for fault in faults(page))
     assert found == []
     assert len(visited) >= at_least
     assert "Traceback" not in server.process.log.read_text()
+
+
+def test_so_are_the_pages_that_no_link_leads_to(shared_server, visit):
+    invitation = shared_server.api.post("/people", json={"username": "invited", "role": "viewer"}).json()[
+        "link"
+    ]
+    page = visit(shared_server, "/no-such-page/")
+    assert list(faults(page)) == []
+    page.context.clear_cookies()
+    found = listen(page)
+    for address in ("/signin/", urlsplit(invitation).path):
+        page.goto(address)
+        found.extend(f"{address}: {fault}" for fault in faults(page))
+    assert found == []
+
+
+def test_the_checks_notice_each_kind_of_fault(shared_server, chromium):
+    page = chromium.visit(shared_server, "/cases/")
+    heard = listen(page)
+    with page.expect_response("**/missing.png"):
+        page.evaluate("""() => {
+            console.error("logged");
+            queueMicrotask(() => { throw new Error("thrown"); });
+            Promise.reject(new Error("rejected"));
+            const rows = document.querySelectorAll("[data-row]");
+            rows[30].insertAdjacentHTML("beforeend", '<img src="/missing.png">');
+            rows[31].insertAdjacentHTML("beforeend", "<i>pale</i>");
+            rows[31].lastChild.style.color = "light-dark(black, #222)";
+            document.querySelector("main").insertAdjacentHTML("afterend", '<a href="/"><b class="roomy">Home</b></a>');
+            document.title = "";
+        }""")
+    rules = {fault.partition(":")[0] for fault in faults(page)}
+    chromium.close_pages()
+    assert rules >= {"image-alt", "color-contrast", "link-name", "document-title"}
+    assert all(
+        any(word in it for it in heard) for word in ("logged", "thrown", "rejected", "missing.png: 404")
+    )
 
 
 @pytest.mark.faults

@@ -17,6 +17,14 @@ _UNUSED += """AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBef
     NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
     SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning""".split()  # noqa: SIM905
 _AXE = Path(__file__).parents[1] / "browser/vendor/axe/axe.min.js"
+# A rule has one impact, so the lesser ones need not run. WCAG 2.2's rule for targets is off unless it is named.
+_RUN_AXE = """async ([within, only]) => {
+    const runOnly = only ?? axe._audit.rules
+        .filter((rule) => rule.enabled && !rule.tags.includes("experimental") && !rule.tags.includes("deprecated"))
+        .filter((rule) => ["serious", "critical"].includes(rule.impact))
+        .map((rule) => rule.id).concat("target-size");
+    return (await axe.run(within, { runOnly, preload: false, resultTypes: ["violations"] })).violations;
+}"""
 
 expect.set_options(timeout=30_000)
 
@@ -61,16 +69,8 @@ class Browser:
 
 
 def violations(page, within="html", only=None):
-    """What axe finds serious or critical `within` a selector, by all its rules or by `only` one."""
+    """What axe finds serious or critical `within` a selector, by all its rules or by `only` some."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(_AXE.read_text())
-    options = {"preload": False, "resultTypes": ["violations"]} | ({"runOnly": [only]} if only else {})
-    found = page.evaluate(
-        "(given) => axe.run(...given).then((report) => report.violations)", [within, options]
-    )
-    return [
-        f"{violation['id']}: {node['html'][:200]}"
-        for violation in found
-        if violation["impact"] in ("serious", "critical")
-        for node in violation["nodes"][:3]
-    ]
+    found = page.evaluate(_RUN_AXE, [within, only])
+    return [f"{it['id']}: {node['html'][:200]}" for it in found for node in it["nodes"][:3]]

@@ -8,17 +8,33 @@ from django.urls import resolve
 _VIEWS = {"item", "entry", "idea", "policy", "constitution", "tab"}
 _LINKS = """[...document.querySelectorAll("a[href^='/'], a[href^='?']")]
     .filter((link) => !link.hasAttribute("download")).map((link) => link.pathname + link.search)"""
+# Playwright's own waits and locators each compile a large script in every page, so a crawl does without them.
+_SETTLE = """async () => {
+    const deadline = Date.now() + 60_000;
+    while (document.querySelector(".htmx-request, .htmx-settling")) {
+        if (Date.now() > deadline) throw new Error("The page never settles.");
+        await new Promise((wake) => setTimeout(wake, 10));
+    }
+}"""
+
+
+def shown(page, selector):
+    """How many elements match and can be seen."""
+    return page.evaluate(
+        "(it) => [...document.querySelectorAll(it)].filter((e) => e.checkVisibility()).length", selector
+    )
 
 
 def kind(address):
     """The same for all addresses that one template serves, such as every debate's."""
     parts = urlsplit(address)
-    return resolve(parts.path).route, frozenset(_VIEWS & parse_qs(parts.query).keys())
+    asked = parse_qs(parts.query)
+    return resolve(parts.path).route, frozenset(_VIEWS & asked.keys()), *asked.get("tab", ())
 
 
 def settle(page):
     """Waits until the panels that a page loads by itself have come."""
-    page.wait_for_function("() => !document.querySelector('.htmx-request, .htmx-settling')")
+    page.evaluate(_SETTLE)
 
 
 def crawl(page, server, start=("/",)):
@@ -26,7 +42,7 @@ def crawl(page, server, start=("/",)):
     waiting, seen = list(start), set(map(kind, start))
     while waiting:
         address = waiting.pop(0)
-        if "export" in address or address.startswith("/api/"):
+        if "export" in address:
             assert server.pages.get(address).status_code == 200, address
             continue
         assert page.goto(address).ok, address
