@@ -28,7 +28,7 @@ def mcp(
 ) -> None:
     """Serve the workbench's tools to an MCP client, over standard input and output."""
     if not find_spec("mcp"):
-        raise InvalidInput("This needs the MCP SDK: pip install 'agent-workbench[mcp]'")
+        raise InvalidInput("This needs the MCP SDK. In the workbench's clone: pip install '.[mcp]'")
     # The SDK is optional, and it and both sides take a while to import.
     from mcp.server import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError

@@ -12,7 +12,7 @@ from debates.models.policies import StoredPolicy
 from governance import db
 from governance.cli import terminal
 
-policy = typer.Typer(help="Import, export, test and publish the gate's policies.")
+policy = typer.Typer(help="List, import, export, test and publish the gate's policies.")
 Draft = Annotated[bool, typer.Option("--draft", help="Use the draft, if there is one.")]
 
 
@@ -32,6 +32,19 @@ def import_policy(
         if publish and stored.draft:
             stored = policies.publish(name, by=by)
     _report(stored, json)
+
+
+@policy.command("list")
+def list_policies(json: terminal.Json = False) -> None:
+    """List the policies, each with the version that is in force."""
+    listed = policies.listed(by=terminal.admin())
+    if json:
+        terminal.say_json(
+            [{"name": it.name, "version": it.version, "draft": bool(it.draft)} for it in listed]
+        )
+        return
+    rows = [[it.name, str(it.version or "none"), "yes" if it.draft else ""] for it in listed]
+    terminal.say_table(["Name", "In force", "Draft"], rows)
 
 
 @policy.command("publish")

@@ -90,7 +90,7 @@ def erase(run: str, *, reason: str, by: Actor, copies: bool = False) -> Plan:
     if found.copies and not copies:
         raise Conflict(
             f"Other runs hold the same proposal or evidence: {text.excerpt(', '.join(found.copies), 200)}. "
-            "Nothing was erased. Confirm that these copies are to be erased too."
+            "Nothing was erased. Confirm that these copies are to be erased too (--copies, or `copies`)."
         )
     with db.write():
         if going := Run.objects.filter(id__in=found.runs, status__in=OPEN).first():

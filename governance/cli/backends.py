@@ -120,6 +120,7 @@ def make_default(name: str, json: terminal.Json = False) -> None:
 def remove(name: str) -> None:
     """Remove a backend that nothing uses."""
     backend_settings.remove(name, by=terminal.admin())
+    terminal.say(f"Removed {name}.")
 
 
 def _settings(context: typer.Context) -> Settings:

@@ -57,6 +57,7 @@ def list_budgets(json: terminal.Json = False) -> None:
 def remove(per: Period = Per.MONTH, agent: Agent = "") -> None:
     """Remove a budget."""
     budgets.remove(per=per.value, agent=agent, by=terminal.admin())
+    terminal.say("Removed the budget.")
 
 
 def _facts(standing: budgets.Standing) -> dict[str, Any]:
