@@ -5,6 +5,7 @@ from typing import Any
 
 from django import template
 
+from debates.core.policy import files
 from debates.core.rehearsal.figures import Comparison, Row
 from governance.core.diff import compare
 
@@ -14,6 +15,14 @@ register = template.Library()
 @register.inclusion_tag("debates/rehearsals/_diff.html")
 def diff(old: str, new: str) -> dict[str, Any]:
     return {"spans": compare(old, new, context=1)}
+
+
+@register.inclusion_tag("debates/rehearsals/_diff.html")
+def policy_diff(old: str, new: str) -> dict[str, Any]:
+    """The form lays a policy out anew, which would bury the change. So both sides are laid out alike."""
+    alike = [files.write(files.stored(source), comments_of=source) for source in (old, new)]
+    before, after = alike if alike[0] != alike[1] else (old, new)
+    return {"spans": compare(before, after, context=4), "code": True}
 
 
 @register.filter

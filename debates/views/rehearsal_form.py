@@ -136,8 +136,12 @@ def _documents(chosen: str, by: Actor) -> list[tuple[str, list[tuple[str, str]]]
     found = ideas.visible(by=by).filter(wanted).defer("content").prefetch_related(None).order_by("name")
     groups = {
         "Ideas": [(it.subject, it.name, it.has_draft) for it in found],
-        "Constitutions": [(it.subject, it.name, bool(it.draft)) for it in constitutions.listed(by=by)],
-        "Policies": [(f"policy:{it.name}", it.name, bool(it.draft)) for it in policies.listed(by=by)],
+        "Constitutions": [
+            (it.subject, f"Constitution {it.name}", bool(it.draft)) for it in constitutions.listed(by=by)
+        ],
+        "Policies": [
+            (f"policy:{it.name}", f"Policy {it.name}", bool(it.draft)) for it in policies.listed(by=by)
+        ],
     }
     return [
         (heading, [(key, name + " (draft)" * drafted) for key, name, drafted in rows])
