@@ -7,6 +7,8 @@ from django.views.decorators.http import require_POST
 
 from debates import debates
 from debates.core.examples import examples
+from debates.core.policy.action import ProposedAction
+from debates.gate import decisions
 from governance import db
 from governance.core.roles import Ability
 from governance.models.backends import Backend
@@ -27,12 +29,19 @@ def steps(request: Visit) -> HttpResponse:
     free = all(
         backend_of(agent).adapter == "offline" for agent in agents.listed(by=request.actor) if agent.debates
     )
-    return render(request, "workbench/welcome.html", taken | {"free": free, "count": len(examples())})
+    count = len(examples())
+    bare = debates.listed(by=request.actor)[:count].count() < count
+    return render(request, "workbench/welcome.html", taken | {"free": free, "count": count, "bare": bare})
 
 
 @require_POST
 def run_examples(request: Visit) -> HttpResponse:
+    """Every third goes through the gate, which debates it too, so that the inbox and the decisions fill."""
+    by = request.actor
     with db.write():
-        for example in examples():
-            debates.start(example.proposal, force=True, by=request.actor)
+        for number, example in enumerate(examples()):
+            if number % 3 == 1 and by.may(Ability.PROPOSE):
+                decisions.propose(ProposedAction(summary=example.topic), by=by)
+            else:
+                debates.start(example.proposal, force=True, by=by)
     return go_to(request, "/debates/")
