@@ -75,6 +75,7 @@ _SECTIONS = {
 }
 #: Pages that only Ctrl+K lists.
 SHORTCUTS = (
+    Place("API reference", "/api/v1/docs", "code"),
     Place("Cases", "/cases/", "flask-conical"),
     Place("Lessons", "/lessons/", "lightbulb"),
     Place("New agent", "/agents/new/", "plus", needs=Ability.EDIT),

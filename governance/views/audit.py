@@ -140,6 +140,10 @@ def _row(entry: Entry) -> dict[str, Any]:
     return {
         "entry": entry,
         "who": spoke or body.get("actor", {}).get("label", entry.actor),
+        # Beside "Denied", the judge's "Proceed" would read as the answer.
+        "verdict": body["data"].get("outcome")
+        if entry.kind == "decision.settled" and "data" in body
+        else entry.verdict,
         "failed": entry.kind.endswith(("failed", "refused"))
         or body.get("data", {}).get("status") == "failed",
     }

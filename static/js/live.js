@@ -49,6 +49,7 @@ let missed = false;
 function announceTrail() {
   const head = document.getElementById("trail-head")?.value;
   if (resting || (head === seen && !missed)) return;
+  if (document.querySelector("#sign-out.htmx-request")) return; // Every part would be refused.
   [seen, resting, missed] = [head, true, false];
   document.body.dispatchEvent(new CustomEvent("trail", { detail: { seq: Number(head) } }));
   setTimeout(() => {

@@ -26,7 +26,7 @@ def test_the_overview_moves_without_a_reload_and_agrees_with_the_command_line(sh
     for choice in pane.get_by_label("Partial").all():
         choice.check()
     pane.get_by_role("button", name="Settle").click()
-    expect(pane.get_by_text("How it turned out")).to_be_visible(**PATIENT)
+    expect(pane.get_by_text("Who was right")).to_be_visible(**PATIENT)
 
     printed = f"{shared_server.installation.json('score')['score']:.1f}"
     assert printed != before
