@@ -1,23 +1,18 @@
 """The ASGI application: static files, pages and sockets."""
 
 import os
-from importlib.resources import files
 from typing import Any
 
 from channels.routing import ProtocolTypeRouter, URLRouter
-from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.urls import re_path
-from servestatic import ServeStaticASGI
 
 from governance.rooms import collect
+from workbench import assets
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
 
-# Browsers ask again each time, and are told when nothing changed, so an upgrade shows at once.
-_pages = ServeStaticASGI(get_asgi_application(), max_age=0)
-for _folder in (settings.ASSETS, files("django_htmx"), files("ninja")):
-    _pages.add_files(str(_folder / "static"), prefix=settings.STATIC_URL)
+_pages = assets.served_with(get_asgi_application())
 
 
 async def _no_such_socket(scope: Any, receive: Any, send: Any) -> None:

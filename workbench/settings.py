@@ -79,6 +79,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
+STORAGES = {"staticfiles": {"BACKEND": "workbench.assets.Storage"}}
 STATICFILES_DIRS = [ASSETS / "static"]
 
 DATABASES: dict[str, Any]

@@ -32,11 +32,11 @@ def test_a_silent_process_loses_its_runs_unless_it_has_just_been_heard(run, monk
     monkeypatch.setattr(engine.DBOS, "recover_workflows", lambda executors: None)
     Executor.objects.create(id="other", durable=True, seen_at=Now())
     Run.objects.update(status="running", executor="other", claim=1)
-    earlier = Executor.objects.get()
+    earlier = Executor.objects.get(id="other")
     earlier.seen_at -= timedelta(minutes=1)
     engine._take_over([earlier])
     assert runs.get(run.id).status == "running"
-    engine._take_over([Executor.objects.get()])
+    engine._take_over([Executor.objects.get(id="other")])
     assert runs.get(run.id).status == "done"
 
 
