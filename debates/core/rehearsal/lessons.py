@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -12,6 +12,7 @@ from debates.core.proposal import Evidence, Proposal
 from governance.core.checklist import read_rules, redact
 from governance.core.prompting import fence, prompt
 from governance.core.quotes import unmarked
+from governance.core.reply_limits import limited
 from governance.core.text import excerpt, storable
 from governance.core.values import Value
 from governance.llm.base import Request
@@ -53,7 +54,7 @@ class Lesson(Reply):
     """`cites` counts the experiences from 1."""
 
     text: Annotated[str, Field(min_length=10, max_length=_LONGEST), AfterValidator(_one_line)]
-    cites: Annotated[tuple[int, ...], Field(min_length=1, json_schema_extra={"maxItems": 5})]
+    cites: Annotated[tuple[int, ...], Field(min_length=1)]
 
 
 class Lessons(Reply):
@@ -70,7 +71,9 @@ def consolidate(agent: BaseAgent, experiences: Sequence[Experience]) -> tuple[Le
         messages=({"role": "user", "content": brief},),
         checklist=lambda request: _offline(experiences).model_dump_json(),
     )
-    return agent.ask(request, Lessons, partial(_check, count=len(experiences))).value.lessons
+    return agent.ask(
+        request, _citing(len(experiences)), partial(_check, count=len(experiences))
+    ).value.lessons
 
 
 def as_lines(lessons: Sequence[Lesson], experiences: Sequence[Experience]) -> str:
@@ -102,6 +105,13 @@ def amended(document: str, lines: str) -> str:
             return head + gap + added.removesuffix(end) + (document[len(head) :] or end)
     gap = "" if not document else end if document.endswith("\n") else end * 2
     return f"{document}{gap}{HEADING}{end}{end}{added}"
+
+
+@cache
+def _citing(count: int) -> type[Lessons]:
+    return limited(
+        Lessons, {"cites": {"maxItems": min(5, count)}, "cites[]": {"minimum": 1, "maximum": count}}
+    )
 
 
 def _check(reply: Lessons, count: int) -> None:

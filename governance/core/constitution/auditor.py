@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from governance.core import text
-from governance.core.constitution.review import DEFAULT_THRESHOLD, Findings, Review, ReviewReply, enforce
+from governance.core.constitution.review import (
+    DEFAULT_THRESHOLD,
+    Findings,
+    Review,
+    ReviewReply,
+    enforce,
+    reply_on,
+)
 from governance.core.constitution.values import Constitution
 from governance.core.errors import InvalidInput
 from governance.core.money import CostGuard
@@ -51,7 +58,8 @@ class Auditor:
     def review(self, content: str, context: str | None = None) -> Findings:
         """Asks the model to score each principle, and checks its quotations against the text."""
         check_input(content, context)
-        answer = ask(self.adapter.complete, self._request(content, context), ReviewReply, self._check)
+        schema = reply_on(tuple(principle.id for principle in self.constitution.rank(context)))
+        answer = ask(self.adapter.complete, self._request(content, context), schema, self._check)
         quoted = [
             found for words in answer.value.prose for found in quotations(words, [content, context or ""])
         ]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field
@@ -9,6 +10,7 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from governance.core.constitution.values import Constitution
 from governance.core.errors import InvalidInput
 from governance.core.quotes import Quotation
+from governance.core.reply_limits import TENTHS, limited
 from governance.core.text import counted
 from governance.core.values import Value
 from governance.llm.replies import EXPLANATION, Reply
@@ -16,6 +18,8 @@ from governance.llm.replies import EXPLANATION, Reply
 DEFAULT_THRESHOLD = 0.7
 #: Far above floating-point error, and far below any difference that someone could mean.
 _ROUNDING = 1e-12
+#: The ids stand in four places of the schema, and services limit how many choices one may hold.
+_MOST_CHOICES = 50
 
 Severity = Literal["minor", "moderate", "severe"]
 Status = Literal["compliant", "not_compliant", "incomplete"]
@@ -79,6 +83,23 @@ class ReviewReply(Reply):
         texts = [words for each in self.principle_results for words in (each.evidence, each.reasoning)]
         texts += [words for each in self.violations for words in (each.evidence, each.description)]
         return [*texts, *(each.reasoning for each in self.tradeoffs), self.reasoning]
+
+
+@lru_cache(maxsize=64)
+def reply_on(ids: tuple[str, ...]) -> type[ReviewReply]:
+    """`ReviewReply`, asking for as many results as there are `ids`, and for no other id."""
+    named = {"enum": list(ids)} if len(ids) <= _MOST_CHOICES else {}
+    return limited(
+        ReviewReply,
+        {
+            **dict.fromkeys(("principle_id", "promoted", "demoted"), named),
+            **{name: {"maxLength": 300} for name in ("evidence", "explanation", "description")},
+            "principle_results": {"minItems": len(ids), "maxItems": len(ids)},
+            "score": TENTHS,
+            "violations": {"maxItems": len(ids)},
+            "tradeoffs": {"maxItems": min(3, len(ids))},
+        },
+    )
 
 
 class Findings(ReviewReply):

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from governance.core import quotes
 from governance.core.errors import InvalidInput, RunFailed
 from governance.core.prompting import fence, prompt
+from governance.core.reply_limits import TENTHS, limited
 from governance.core.text import check
 from governance.core.values import Value
 from governance.llm.asking import ask
@@ -46,6 +47,20 @@ class AnalysisReply(Reply):
     recommendations: tuple[str, ...] | None = None
     positions: tuple[Conclusion, ...] | None = None
     confidence: Confidence | None = None
+
+
+_ASKED = limited(
+    AnalysisReply,
+    {
+        "analysis": {"maxLength": 700},
+        **{name: {"maxLength": 300} for name in ("salience_notes[]", "recommendations[]", "reasoning")},
+        **{name: {"maxItems": 5} for name in ("salience_notes", "recommendations", "notes")},
+        "positions": {"maxItems": 2},
+        "claim": {"minLength": 10, "maxLength": 300},
+        "notes[]": {"minimum": 1, "maximum": 5},
+        "confidence": TENTHS,
+    },
+)
 
 
 class Analysis(Value):
@@ -109,7 +124,7 @@ def analyze(
         # The checklist's tables are slow to load, and only the offline reviewer needs them.
         checklist=lambda _: import_module(f"{__package__}.checklist").offline_analysis(perspective, content),
     )
-    answer = ask((adapter or MockAdapter()).complete, request, AnalysisReply)
+    answer = ask((adapter or MockAdapter()).complete, request, _ASKED)
     checked = partial(quotes.checked, sources=[content], doubt="(not in the text)")
     reply = answer.value
     return Analysis(
