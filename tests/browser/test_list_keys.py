@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.crawling import settle
+from tests.support.programs import eventually
 
 NAMES = ["first", "second", "third", "fourth"]
 
@@ -24,9 +25,13 @@ def hold_panes(page):
     return held
 
 
+def until(page, condition):
+    """Playwright hears of a request only while it is called."""
+    return eventually(lambda: page.evaluate("true") and condition(), seconds=60)
+
+
 def release(page, held, number):
-    while len(held) <= number:
-        page.wait_for_timeout(10)
+    until(page, lambda: len(held) > number)
     with page.expect_event("requestfinished", lambda request: "/pane/" in request.url):
         held[number].continue_()
 
@@ -57,8 +62,7 @@ def test_a_late_pane_cannot_be_approved_in_place_of_the_chosen_one(shared_server
     held = hold_panes(page)
     page.keyboard.type("jj")
     release(page, held, 0)
-    while len(held) < 2:
-        page.wait_for_timeout(10)
+    until(page, lambda: len(held) > 1)
     expect(page.locator("#pane")).to_be_empty()
     release(page, held, 1)
     expect(page.locator("#pane .answer")).to_have_attribute(
@@ -89,8 +93,7 @@ def test_a_pane_that_was_on_its_way_learns_what_happened_meanwhile(shared_server
     page.wait_for_selector("[data-connection=live]")
     held = hold_panes(page)
     page.locator(f"#item-{decision}").click()
-    while not (asked := [route for route in held if decision in route.request.url]):
-        page.wait_for_timeout(10)
+    asked = until(page, lambda: [route for route in held if decision in route.request.url])
     outdated = shared_server.pages.get(asked[0].request.url).text
     shared_server.api.post(f"/decisions/{decision}/resolve", json={"approve": False}).raise_for_status()
     expect(page.locator(f"#item-{decision}")).to_have_count(0)
