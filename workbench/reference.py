@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, cast
 
 from django.http import HttpRequest, HttpResponse
@@ -34,7 +35,7 @@ class Reference(DocsBase):
     def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
         if isinstance(request.user, Person):
             cast(Visit, request).actor = request.user.actor
-        document = json.loads(json.dumps(api.get_openapi_schema(), default=str))
+        document = _document(api)
         topics: dict[str, list[Json]] = {}
         for path, methods in document["paths"].items():
             for method, operation in methods.items():
@@ -52,6 +53,12 @@ class Reference(DocsBase):
             "shapes": [_shape(name, shapes[name]) for name in sorted(_named(topics[topic], shapes, set()))],
         }
         return render(request, "reference/page.html", context)
+
+
+@cache
+def _document(api: NinjaAPI) -> Any:
+    """As a client reads it. It takes most of a second to make, and never changes."""
+    return json.loads(json.dumps(api.get_openapi_schema(), default=str))
 
 
 def _route(operation: Json) -> Json:
