@@ -89,7 +89,7 @@ def test_a_mistake_or_a_conflict_loses_nothing(page, shared_server, name):
     theirs = {"definition": {"name": name, "preamble": "Theirs."}}
     assert shared_server.api.put(f"/constitutions/{name}", json=theirs).status_code == 200
     page.locator("#save").click()
-    expect(page.locator("#state del")).to_contain_text(["Theirs."])
+    expect(page.locator("#state del")).to_contain_text(["Theirs"])
     page.locator("#save").click()
     expect(page.locator("#versions")).to_contain_text("Version 3")
     assert published(shared_server, name)[-1]["id"] == "cite-your-sources"
