@@ -236,3 +236,9 @@ def test_the_command_line_adds_lists_and_tests_a_backend(installation, standin):
     assert installation.json("backend", "test", "gateway")["works"]
     _, gateway = installation.json("backend", "list")
     assert (gateway["is_default"], gateway["price_out"], gateway["key_variable"]) == (True, 2, "GATEWAY_KEY")
+
+
+def test_a_second_offline_backend_can_be_removed_on_the_page(admin, visitor):
+    backend_settings.add("spare", "offline", Settings(), by=admin)
+    page = visitor().get("/settings/backends/").text
+    assert ("/spare/remove/" in page, "/offline/remove/" in page) == (True, False)
