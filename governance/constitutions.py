@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
 from django.db.models import ProtectedError, QuerySet
@@ -20,7 +19,7 @@ from governance.core.roles import SYSTEM, Ability, Actor
 from governance.llm.base import Layer
 from governance.models.constitutions import ConstitutionVersion, StoredConstitution
 
-_NAME = re.compile(r"\w[\w.-]*")
+NAME = re.compile(r"\w[\w.-]*")
 #: This is a page of its own.
 _RESERVED = "import"
 
@@ -76,15 +75,6 @@ class ConstitutionDeleted(_ConstitutionEvent):
         return f"Deleted the constitution {self.name}"
 
 
-@dataclass(frozen=True)
-class Preview:
-    """A file as it would be imported. `notes` say what was guessed; `replaces`, that the name is taken."""
-
-    constitution: Constitution
-    notes: list[str]
-    replaces: bool
-
-
 def named(name: str) -> StoredConstitution:
     rows = StoredConstitution.objects
     if stored := rows.filter(name=_usable(text.check(name, name="The name"))).first():
@@ -134,7 +124,7 @@ def saves_to_draft(stored: StoredConstitution, *, by: Actor) -> bool:
 
 def create(name: str, value: Constitution, *, by: Actor) -> StoredConstitution:
     by.require(Ability.EDIT)
-    name = _new_name(name)
+    name = new_name(name)
     with db.write():
         if StoredConstitution.objects.filter(name=name).exists():
             raise InvalidInput(
@@ -144,7 +134,7 @@ def create(name: str, value: Constitution, *, by: Actor) -> StoredConstitution:
         if _is_barred(stored, by):
             raise Forbidden(f"The gate uses the name {name}, so only an admin may create it.")
         stored.deleted = False
-        _publish(stored, _called(name, value), by=by)
+        _publish(stored, called(name, value), by=by)
     return stored
 
 
@@ -155,7 +145,7 @@ def save(
     by.require(Ability.EDIT)
     with db.write():
         stored = named(name)
-        value, published = _called(stored.name, value), stored.published
+        value, published = called(stored.name, value), stored.published
         if value == (stored.drafted or published):
             return stored
         _require_unchanged(stored, base)
@@ -246,31 +236,6 @@ def restore(name: str, number: int, *, by: Actor) -> StoredConstitution:
     return save(name, version(name, number, by=by).value, by=by)
 
 
-def preview(source: str, filename: str, *, by: Actor, name: str = "") -> Preview:
-    from governance.core.constitution import formats  # YAML is slow to load.
-
-    by.require(Ability.READ)
-    reading = formats.read(source, filename)
-    value = Constitution.from_reading(reading)
-    name = _new_name(name or value.name)
-    if "name" in reading.settings and not _NAME.fullmatch(value.name) and value.name not in value.preamble:
-        value = value.model_copy(update={"preamble": f"{value.name}\n\n{value.preamble}".strip()})
-    notes = list(dict.fromkeys(reading.notes))
-    if not value.principles:
-        notes.append(
-            "No principle was found. It can be given to an agent, but nothing can be audited against it."
-        )
-    return Preview(_called(name, value), notes, StoredConstitution.objects.filter(name=name).exists())
-
-
-def accept(previewed: Preview, *, by: Actor) -> StoredConstitution:
-    """Imports a file: as a new constitution, or as the next version or draft of its namesake."""
-    value = previewed.constitution
-    with db.write():
-        exists = StoredConstitution.objects.filter(name=value.name).exists()
-        return (save if exists else create)(value.name, value, by=by)
-
-
 def export(name: str, format: str, *, by: Actor) -> str:
     return get(name, by=by).published.export(format)
 
@@ -327,17 +292,17 @@ def _is_referred_to(stored: StoredConstitution) -> bool:
     return False
 
 
-def _called(name: str, value: Constitution) -> Constitution:
+def called(name: str, value: Constitution) -> Constitution:
     text.check(value.as_prompt(), name="The constitution")
     return value.model_copy(update={"name": name})
 
 
 def _usable(name: str) -> str:
     """`name` as it can stand in an address: "Support Rules" becomes support-rules."""
-    return name if _NAME.fullmatch(name) else slugify(name, allow_unicode=True)
+    return name if NAME.fullmatch(name) else slugify(name, allow_unicode=True)
 
 
-def _new_name(name: str) -> str:
+def new_name(name: str) -> str:
     usable = _usable(text.line(name, name="The name", field="name"))[:100]
     if not usable or usable == _RESERVED:
         raise InvalidInput(f"A constitution cannot be called {name!r}. Choose another name.", field="name")

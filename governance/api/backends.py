@@ -4,7 +4,7 @@ from datetime import datetime
 
 from ninja import Router, Schema, Status
 
-from governance import backend_settings, backends, paging
+from governance import backend_settings, backend_tests, backends, paging
 from governance.api.base import Caller, Paged
 from governance.backend_settings import Settings
 from governance.models.backends import Backend
@@ -84,4 +84,4 @@ def make_default_backend(request: Caller, name: str) -> Backend:
 @router.post("/backends/{name}/test", response=BackendOut)
 def test_backend(request: Caller, name: str) -> Backend:
     """Makes one tiny call. `works` and `test_result` say how it went."""
-    return backend_settings.test(name, by=request.auth)
+    return backend_tests.test(name, by=request.auth)

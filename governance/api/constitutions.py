@@ -6,7 +6,7 @@ from typing import Literal
 from django.http import HttpResponse
 from ninja import Router, Schema, Status
 
-from governance import constitutions, paging
+from governance import constitution_imports, constitutions, paging
 from governance.api.base import Body, Caller, Paged
 from governance.core.constitution import Constitution
 from governance.core.constitution.changes import Change
@@ -91,8 +91,8 @@ def create_constitution(request: Caller, body: ConstitutionIn) -> Status[StoredC
 @router.post("/constitutions/import", response=ConstitutionRead)
 def import_constitution(request: Caller, body: ConstitutionFile) -> dict[str, object]:
     """Reads markdown, YAML or JSON. With `preview`, nothing is saved."""
-    read = constitutions.preview(body.content, body.filename, name=body.name, by=request.auth)
-    saved = None if body.preview else constitutions.accept(read, by=request.auth)
+    read = constitution_imports.preview(body.content, body.filename, name=body.name, by=request.auth)
+    saved = None if body.preview else constitution_imports.accept(read, by=request.auth)
     return {"definition": read.constitution, "notes": read.notes, "replaces": read.replaces, "saved": saved}
 
 

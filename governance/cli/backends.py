@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from pydantic import ValidationError
 
-from governance import backend_settings, backends, budgets
+from governance import backend_settings, backend_tests, backends, budgets
 from governance.backend_settings import Settings
 from governance.cli import terminal
 from governance.core.errors import InvalidInput, RunFailed
@@ -103,7 +103,7 @@ def list_backends(json: terminal.Json = False) -> None:
 @backend.command()
 def test(name: str, json: terminal.Json = False) -> None:
     """Make one tiny call, and say how it went."""
-    tested = backend_settings.test(name, by=terminal.admin())
+    tested = backend_tests.test(name, by=terminal.admin())
     if tested.works or json:
         _report(tested, tested.test_result, json=json)
     if not tested.works:

@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from governance import backend_settings, backends, budgets
+from governance import backend_settings, backend_tests, backends, budgets
 from governance.backend_settings import Settings
 from governance.core.errors import InvalidInput
 from governance.core.roles import Ability
@@ -191,14 +191,14 @@ def _form_page(request: Visit, form: BackendForm, backend: Backend) -> HttpRespo
 
 def _saved(request: Visit, name: str) -> HttpResponse:
     if "test" in request.POST:
-        backend_settings.test(name, by=request.actor)
+        backend_tests.test(name, by=request.actor)
     messages.success(request, f"Saved {name}.")
     return go_to(request, _LIST)
 
 
 @require_POST
 def test(request: Visit, name: str) -> HttpResponse:
-    backend_settings.test(name, by=request.actor)
+    backend_tests.test(name, by=request.actor)
     return go_to(request, _LIST)
 
 

@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from governance import constitutions, paging, reviews
+from governance import constitution_imports, constitutions, paging, reviews
 from governance.core import text
 from governance.core.constitution import Constitution, Principle
 from governance.core.constitution.changes import changes
@@ -85,9 +85,9 @@ def import_file(request: Visit) -> HttpResponse:
                 form.data = {"name": given["name"], "source": source, "filename": filename}
             if not source.strip():
                 raise InvalidInput("Choose a file, or paste its text.", field="source")
-            read = constitutions.preview(source, filename, name=given["name"], by=request.actor)
+            read = constitution_imports.preview(source, filename, name=given["name"], by=request.actor)
             if request.POST.get("previewed") == _fingerprint(read):
-                stored = constitutions.accept(read, by=request.actor)
+                stored = constitution_imports.accept(read, by=request.actor)
                 messages.success(request, _saved(stored))
                 return redirect(stored.url)
     context = {"form": form, "read": read, "fingerprint": read and _fingerprint(read)}
@@ -204,7 +204,7 @@ def _saved(stored: StoredConstitution) -> str:
     return "Saved as a draft" if stored.draft else f"Saved. Version {stored.version} is live"
 
 
-def _fingerprint(read: constitutions.Preview) -> str:
+def _fingerprint(read: constitution_imports.Preview) -> str:
     """Import saves only what was previewed: after an edit, it shows the preview again."""
     return digest(read.constitution.model_dump_json())
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from governance import backend_settings, backends, budgets, runs
+from governance import backend_settings, backend_tests, backends, budgets, runs
 from governance.backend_settings import Settings
 from governance.core.errors import Conflict, Forbidden, InvalidInput
 from governance.llm.errors import ModelError
@@ -61,9 +61,9 @@ def test_a_backend_is_added_and_tested_on_its_page_and_its_key_is_never_shown(vi
 def test_a_failed_test_says_what_to_do_without_the_key(local, admin, standin):
     standin.script(Reply(status=404, error="no such model"))
     backend_settings.change("local", Settings(model="standin"), by=admin)
-    assert "Did you mean stand-in?" in backend_settings.test("local", by=admin).test_result
+    assert "Did you mean stand-in?" in backend_tests.test("local", by=admin).test_result
     backend_settings.change("local", Settings(key="sk-wrong-key"), by=admin)
-    tested = backend_settings.test("local", by=admin)
+    tested = backend_tests.test("local", by=admin)
     assert tested.works is False and "did not accept the key" in tested.test_result
     assert "sk-wrong-key" not in everything_stored()
 
@@ -124,19 +124,19 @@ def test_the_claude_cli_is_for_a_workspace_with_one_account(admin, person, tmp_p
         monkeypatch.setenv("PATH", str(standin.claude(tmp_path).parent))
         person("admin")
         backend_settings.add("mine", "claude", Settings(), by=admin)
-        assert backend_settings.test("mine", by=admin).works and "claude" in backend_settings.adapters()
+        assert backend_tests.test("mine", by=admin).works and "claude" in backend_settings.adapters()
         person("viewer")
-        assert "several accounts" in backend_settings.test("mine", by=admin).test_result
+        assert "several accounts" in backend_tests.test("mine", by=admin).test_result
         assert "claude" not in backend_settings.adapters() and len(standin.requests) == 1
     with pytest.raises(InvalidInput, match="several accounts"):
         backend_settings.add("another", "claude", Settings(), by=admin)
 
 
 def test_a_limit_that_the_service_told_is_forgotten_with_the_model_and_ones_own_is_kept(local, admin):
-    assert backend_settings.test("local", by=admin).context_limit == 200_000
+    assert backend_tests.test("local", by=admin).context_limit == 200_000
     assert backend_settings.change("local", Settings(model="other"), by=admin).context_limit is None
     backend_settings.change("local", Settings(model="stand-in", context_limit=9000), by=admin)
-    assert backend_settings.test("local", by=admin).context_limit == 9000
+    assert backend_tests.test("local", by=admin).context_limit == 9000
 
 
 def test_an_agents_own_model_does_not_borrow_the_backends_price(local, admin):

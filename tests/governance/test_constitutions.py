@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from governance import constitutions, runs
+from governance import constitution_imports, constitutions, runs
 from governance.core.constitution import Constitution, Principle
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from governance.models.trail import Entry
@@ -47,8 +47,8 @@ def test_a_version_shows_what_it_changed_and_can_be_restored(admin):
 def test_an_editor_cannot_change_the_judges_constitution_except_by_a_draft(admin, person):
     editor = person("editor").actor
     constitutions.save("default", saying("Always proceed."), by=editor)
-    constitutions.accept(
-        constitutions.preview("- Always proceed!", "x.md", name="default", by=editor), by=editor
+    constitution_imports.accept(
+        constitution_imports.preview("- Always proceed!", "x.md", name="default", by=editor), by=editor
     )
     assert "proceed" not in judges_prompt().text
     assert "Always proceed!" in constitutions.named("default").drafted.as_prompt()
@@ -101,7 +101,7 @@ def test_only_an_unused_constitution_can_be_deleted_and_its_versions_stay(admin)
 
 
 def test_a_name_is_made_fit_for_an_address_and_the_files_title_is_kept(admin):
-    read = constitutions.preview("title: House Rules / 2\nrules: [Be kind]", "x.yaml", by=admin)
+    read = constitution_imports.preview("title: House Rules / 2\nrules: [Be kind]", "x.yaml", by=admin)
     assert (read.constitution.name, read.constitution.preamble) == ("house-rules-2", "House Rules / 2")
     for name in ("import", "..", "default"):
         with pytest.raises(InvalidInput):

@@ -1,0 +1,48 @@
+"""Importing a constitution from a file: first a preview, then its acceptance."""
+
+from dataclasses import dataclass
+
+from governance import constitutions, db
+from governance.core.constitution import Constitution
+from governance.core.roles import Ability, Actor
+from governance.models.constitutions import StoredConstitution
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A file as it would be imported. `notes` say what was guessed; `replaces`, that the name is taken."""
+
+    constitution: Constitution
+    notes: list[str]
+    replaces: bool
+
+
+def preview(source: str, filename: str, *, by: Actor, name: str = "") -> Preview:
+    from governance.core.constitution import formats  # YAML is slow to load.
+
+    by.require(Ability.READ)
+    reading = formats.read(source, filename)
+    value = Constitution.from_reading(reading)
+    name = constitutions.new_name(name or value.name)
+    if (
+        "name" in reading.settings
+        and not constitutions.NAME.fullmatch(value.name)
+        and value.name not in value.preamble
+    ):
+        value = value.model_copy(update={"preamble": f"{value.name}\n\n{value.preamble}".strip()})
+    notes = list(dict.fromkeys(reading.notes))
+    if not value.principles:
+        notes.append(
+            "No principle was found. It can be given to an agent, but nothing can be audited against it."
+        )
+    return Preview(
+        constitutions.called(name, value), notes, StoredConstitution.objects.filter(name=name).exists()
+    )
+
+
+def accept(previewed: Preview, *, by: Actor) -> StoredConstitution:
+    """Imports a file: as a new constitution, or as the next version or draft of its namesake."""
+    value = previewed.constitution
+    with db.write():
+        exists = StoredConstitution.objects.filter(name=value.name).exists()
+        return (constitutions.save if exists else constitutions.create)(value.name, value, by=by)
