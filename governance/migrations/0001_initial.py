@@ -311,6 +311,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Ticket",
+            fields=[
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("backend", models.TextField()),
+                ("executor", models.CharField(max_length=32)),
+                ("rank", models.SmallIntegerField()),
+                ("drawn_at", models.DateTimeField()),
+                ("calling", models.BooleanField(default=False)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Prediction",
             fields=[
                 (
