@@ -8,7 +8,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from governance import db
+from governance import db, trail
 from governance.core.errors import InvalidInput, WorkbenchError
 from governance.models.access import Person
 from governance.views.base import Visit
@@ -44,6 +44,8 @@ class Guard:
             return None
         if isinstance(request.user, Person):
             request.actor = request.user.actor
+            # Before the view reads anything, so that the page hears of every change that it may have missed.
+            request.trail_head = 0 if request.htmx else trail.head()[0]
             return None
         if request.htmx:
             return HttpResponse("You are signed out. Sign in again in another tab.", status=401)

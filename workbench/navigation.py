@@ -6,7 +6,6 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
-from governance import trail
 from governance.core.roles import Ability, Actor
 
 
@@ -100,5 +99,5 @@ def chrome(request: HttpRequest) -> dict[str, Any]:
         "navigation": SIDEBAR,
         "here": next((place for place in PLACES if place.path == section), None),
         "settings_tabs": [place for place in SETTINGS if actor.may(place.needs)],
-        "trail_head": lambda: trail.head()[0],
+        "trail_head": getattr(request, "trail_head", 0),
     }

@@ -26,13 +26,13 @@ from governance.models.trail import Entry
 _MOST_ENTRIES = 200
 
 
+def last_seq(decision_id: str) -> int:
+    return int(Entry.objects.filter(run=decision_id).aggregate(last=Max("seq"))["last"] or 0)
+
+
 class Story:
     def __init__(self, decision: Decision) -> None:
         self._decision = decision
-
-    @cached_property
-    def last_seq(self) -> int:
-        return int(self._trail().aggregate(last=Max("seq"))["last"] or 0)
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -11,8 +11,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
 from debates.gate import approvals, decisions, summary
-from debates.gate.story import Story
-from debates.models.decisions import Decider, Decision, Result
+from debates.gate.story import Story, last_seq
+from debates.models.decisions import Decider, Result
 from governance import paging
 from governance.core.errors import InvalidInput
 from governance.views.base import Visit, errors_on, go_to, status_of
@@ -58,12 +58,12 @@ def figures(request: Visit) -> HttpResponse:
 
 @require_GET
 def story(request: Visit, id: str) -> HttpResponse:
-    return _show(request, decisions.get(id, by=request.actor), "debates/gate/decision.html")
+    return _show(request, id, "debates/gate/decision.html")
 
 
 @require_GET
 def pane(request: Visit, id: str) -> HttpResponse:
-    return _show(request, decisions.get(id, by=request.actor), "debates/gate/_pane.html")
+    return _show(request, id, "debates/gate/_pane.html")
 
 
 @require_POST
@@ -100,14 +100,17 @@ def _next(request: Visit) -> str:
     return wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else ""
 
 
-def _show(request: Visit, decision: Decision, template: str) -> HttpResponse:
-    told = Story(decision)
+def _show(request: Visit, id: str, template: str) -> HttpResponse:
+    # Before the decision, or a change between the two would be marked as seen and never shown.
+    seen = last_seq(id)
+    decision = decisions.get(id, by=request.actor)
     # A page that follows the trail is redrawn only when this decision has moved on.
-    if request.htmx and request.GET.get("seen") == str(told.last_seq):
+    if request.htmx and request.GET.get("seen") == str(seen):
         return HttpResponse(status=204)
     context: dict[str, Any] = {
         "decision": decision,
-        "story": told,
+        "story": Story(decision),
+        "seen": seen,
         "next": _next(request),
         "results": Result.choices,
     }

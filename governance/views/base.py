@@ -20,6 +20,7 @@ class Visit(HttpRequest):
 
     actor: Actor
     htmx: HtmxDetails
+    trail_head: int
 
 
 @contextmanager

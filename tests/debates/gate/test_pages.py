@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from debates.gate import decisions
 from debates.models.decisions import Decision
-from governance import constitutions
+from governance import constitutions, trail
 from governance.models.predictions import Prediction
 from tests.debates.gate.steps import REFUND, STAGING, propose, resolve, verdict
 
@@ -69,3 +70,20 @@ def test_a_result_recorded_on_the_page_reaches_the_list_and_the_figures(bot, vis
     assert Decision.objects.get(result="bad").result_note == "It read the wrong table."
     assert [it.id for it in client.get("/decisions/?only=bad").context["page"].items] == [decision["id"]]
     assert "1 of 1" in client.get("/decisions/summary/?days=&agent=").text
+
+
+def test_a_change_while_a_page_is_drawn_is_not_taken_as_seen(bot, api, visitor, monkeypatch):
+    decision, approver, client = propose(bot, REFUND), api("approver"), visitor("approver")
+    read, (head, _) = decisions.get, trail.head()
+
+    def overtaken(*given, **options):
+        monkeypatch.setattr(decisions, "get", read)
+        found = read(*given, **options)
+        resolve(approver, decision, approve=False)
+        return found
+
+    monkeypatch.setattr(decisions, "get", overtaken)
+    page = client.get(f"/decisions/{decision['id']}/").text
+    assert f'id="trail-head" value="{head}"' in page
+    again = client.get(re.search(r'hx-get="([^"]+seen=\d+)"', page)[1], headers={"HX-Request": "true"})
+    assert (again.status_code, "Denied by" in again.text) == (200, True)
