@@ -119,6 +119,7 @@ def test_so_are_the_pages_that_no_link_leads_to(shared_server, visit):
     ]
     page = visit(shared_server, "/no-such-page/")
     assert list(faults(page)) == []
+    page.goto("about:blank")  # A signed-in page keeps refreshing its parts, and would be refused.
     page.context.clear_cookies()
     found = listen(page)
     for address in ("/signin/", urlsplit(invitation).path):
