@@ -1,10 +1,17 @@
 // j and k move among [data-row] elements, a key presses its [data-key] element, and Ctrl+Enter submits.
-// Esc leaves a field, so that those keys work again.
+// Esc leaves a field, so that those keys work again. In a [data-composer] box, Enter sends.
 document.addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.isComposing) return;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.form) {
     event.preventDefault();
     event.target.form.requestSubmit();
+    return;
+  }
+  // On a touch screen, Enter stays a line break.
+  if (event.key === "Enter" && event.target.matches("[data-composer]") && !matchMedia("(pointer: coarse)").matches) {
+    if (event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    if (event.target.value.trim()) event.target.form.requestSubmit();
     return;
   }
   if (event.key === "Escape" && event.target.matches("main form :is(input, textarea, select):not(dialog *)")) {

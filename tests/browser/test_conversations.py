@@ -87,11 +87,20 @@ def test_a_new_perspective_reviews_a_text_beside_others(shared_server, visit):
     assert violations(page) == []
 
 
-def test_the_agent_page_tries_the_agent_in_place(service, shared_server, visit):
+SEND_AT_ONCE = """new MutationObserver((_, watching) => {
+    const box = document.querySelector("[aria-label='Message to Critic']");
+    if (!box) return;
+    watching.disconnect();
+    box.value = "Are you there?";
+    box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true, cancelable: true }));
+}).observe(document, { childList: true, subtree: true })"""
+
+
+def test_the_agent_page_tries_the_agent_in_place_the_moment_the_box_is_there(service, shared_server, visit):
     service.script("Ready when you are.")
-    page = visit(shared_server, "/agents/critic/")
-    page.get_by_label("Message to Critic").fill("Are you there?")
-    page.keyboard.press("Enter")
+    page = visit(shared_server, "about:blank")
+    page.add_init_script(SEND_AT_ONCE)
+    page.goto("/agents/critic/")
     expect(page.locator("#tried .reply")).to_have_text("Ready when you are.")
     page.get_by_role("link", name="Go on in the full conversation").click()
     expect(page.get_by_label("Turn 1")).to_contain_text("Are you there?")
