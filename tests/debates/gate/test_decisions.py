@@ -195,12 +195,14 @@ def test_the_figures_count_outcomes_overrules_and_bad_approvals(
 
 def test_an_erased_proposal_leaves_no_words_and_cannot_be_approved(bot, api, rules, visitor):
     rules("- {arguments: to != nobody, effect: ask}")
-    decision = propose(bot, {"action": "mail", "summary": "Write to Ada", "arguments": {"to": "Ada"}})
+    decision = propose(
+        bot, {"action": "mail", "summary": "Write to Quillfeather", "arguments": {"to": "Quillfeather"}}
+    )
     assert (
         api().call("POST", f"/audit/runs/{decision['id']}/erasure", {"reason": "Asked."}).status_code == 200
     )
-    assert "Ada" not in str([list(table.objects.values()) for table in (Decision, Entry, Text)])
-    assert "Ada" not in visitor().get(decision["url"]).text
+    assert "Quillfeather" not in str([list(table.objects.values()) for table in (Decision, Entry, Text)])
+    assert "Quillfeather" not in visitor().get(decision["url"]).text
     assert resolve(api("approver"), decision).status_code == 409
 
 
