@@ -39,7 +39,7 @@ COMMANDS = {
     "restore": "workbench.commands:restore",
 }
 #: These import all that they need, and start sooner without the rest.
-_SELF_CONTAINED = {"debate", "score", "login", "token"}
+SELF_CONTAINED = {"debate", "score", "login", "token"}
 
 
 class _Commands(TyperGroup):
@@ -50,7 +50,7 @@ class _Commands(TyperGroup):
         if cmd_name not in COMMANDS:
             return None
         _set_up_django()
-        if cmd_name not in _SELF_CONTAINED:
+        if cmd_name not in SELF_CONTAINED:
             load_use_cases()
         module, _, name = COMMANDS[cmd_name].partition(":")
         found = getattr(import_module(module), name)

@@ -1,7 +1,7 @@
-"""Starts Python programs as forks of a process that has imported the libraries, which takes most of a start.
+"""Starts Python programs as forks of a process that has done their imports, which take most of a start.
 
-Each is a real process, with its own settings, connections and exit status. Only code that reads no setting is
-shared, so the models, use cases and doors are still imported in the order that the program asks for them.
+Each is a real process, with its own settings, connections and exit status. It inherits no more of the product
+than it would import by itself, so a command that forgets to load a use case still fails.
 """
 
 import atexit
@@ -17,24 +17,33 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from pkgutil import walk_packages
+
+import django
+from django.conf import settings
+from django.db import connections
+from django.utils.functional import empty
+
+from governance.rooms import load_use_cases
+from workbench.cli import COMMANDS, SELF_CONTAINED
 
 # Not daphne.server: importing it makes an event loop, which all the forks would share.
 _LIBRARIES = """asgiref.sync autobahn.websocket.protocol cryptography.hazmat.primitives.asymmetric.ed25519 dbos
     django.contrib.auth.hashers django.core.management django.db.backends.sqlite3.base django.db.migrations
     django.db.models django.forms django.template.defaulttags django.views.generic filelock psycopg
     sqlalchemy.dialects.sqlite twisted.internet.asyncioreactor twisted.internet.endpoints twisted.web.http typer"""
-_PLAIN_PACKAGES = ("governance.core", "ideas.core", "debates.core")
+#: What a program imports before it does anything. Each stage holds those before it.
+_STAGES = ("models", "use cases", "addresses")
 
 
 class Fork:
     """`python -m module ...` on three open files, with as much of `subprocess.Popen` as tests use."""
 
-    def __init__(self, command, *, env, cwd, stdin, stdout, stderr):
+    def __init__(self, command, *, env, cwd, stdin, stdout, stderr, stage=None):
         self.args, self.returncode = command, None
         self._line, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(_origin(), [b"."], [it.fileno() for it in (theirs, stdin, stdout, stderr)])
+            files = [it.fileno() for it in (theirs, stdin, stdout, stderr)]
+            socket.send_fds(_origin(stage or _stage_of(command)), [b"."], files)
         self._line.sendall(json.dumps([command[2:], env, str(cwd)]).encode() + b"\n")
         self.pid = self._hear()
 
@@ -66,28 +75,56 @@ class Fork:
         return int(self._line.recv(8))
 
 
+def _stage_of(command):
+    name = command[3] if command[2] == "workbench" and len(command) > 3 else None
+    if name == "serve":
+        return "addresses"
+    return "use cases" if name in COMMANDS.keys() - SELF_CONTAINED else "models"
+
+
 @cache
-def _origin():
-    """A line to the process that forks, which ends when this one does."""
+def _origin(stage):
+    """A line to the process that forks at `stage`, which ends when this one does."""
     ours, theirs = socket.socketpair()
-    # Without settings, an import that reads one fails here, and cannot hand it to every fork.
-    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "", "PYTHONDONTWRITEBYTECODE": ""}
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    command, place = [sys.executable, "-m", __name__, stage], _STAGES.index(stage)
     with theirs:
-        command = [sys.executable, "-m", __name__]
-        origin = subprocess.Popen(command, env=environment, cwd=Path(__file__).parents[2], stdin=theirs)
+        options = {"env": environment, "cwd": Path(__file__).parents[2], "stdin": theirs}
+        if place:
+            origin = Fork(
+                command, **options, stdout=sys.__stderr__, stderr=sys.__stderr__, stage=_STAGES[place - 1]
+            )
+        else:
+            origin = subprocess.Popen(command, **options)
     atexit.register(lambda: (origin.kill(), origin.wait()))
     return ours
 
 
-def _import_libraries():
+def _import(stage):
     gc.disable()
-    for name in _LIBRARIES.split():
-        import_module(name)
-    for package in map(import_module, _PLAIN_PACKAGES):
-        for found in walk_packages(package.__path__, f"{package.__name__}."):
-            import_module(found.name)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
+    django.setup()
+    if stage == "models":
+        for name in _LIBRARIES.split():
+            import_module(name)
+    elif stage == "use cases":
+        load_use_cases()
+    else:
+        import_module("workbench.urls")
+    _forget_settings()
     gc.freeze()
     gc.enable()
+
+
+def _forget_settings():
+    """So that each fork reads them from its own environment."""
+    for connection in connections.all(initialized_only=True):
+        assert connection.connection is None, "An import opened the database."
+        del connections[connection.alias]
+    vars(connections).pop("settings", None)
+    connections._settings = None
+    del sys.modules["workbench.settings"]
+    settings._wrapped = empty
 
 
 def _fork_on_request():
@@ -128,9 +165,11 @@ def _become_program(line, *streams):
     os.environ.update(environment)
     os.chdir(folder)
     sys.path.insert(0, folder)
+    if claims := sys.modules.get("governance.claims"):
+        claims.PROCESS = claims.db.new_id()
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 
 
 if __name__ == "__main__":
-    _import_libraries()
+    _import(sys.argv[1])
     _become_program(*_fork_on_request())
