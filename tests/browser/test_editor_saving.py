@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import violations
+from tests.support.browser import intercept, violations
 from tests.support.editing import Editor, new_idea
 from tests.support.programs import eventually
 
@@ -55,7 +55,7 @@ def test_typing_is_saved_unasked_and_reaches_the_model_panel(visit, shared_serve
 
 def test_a_draft_survives_a_switch_of_window_and_a_reload(start):
     editor = start("one\n\ntwo\n")
-    editor.page.route(SAVES, lambda route: route.abort())
+    intercept(editor.page, SAVES, lambda route: route.abort())
     editor.click_after("one")
     editor.keys(" sent{Control+s} unsent")
     editor.page.context.new_page().bring_to_front()
@@ -63,7 +63,7 @@ def test_a_draft_survives_a_switch_of_window_and_a_reload(start):
     editor.server.api.put(editor.path, json={"content": "one\n\ntwo theirs\n", "base_revision": 1})
     editor.page.reload()
     expect(editor.blocks).to_contain_text("one sent unsent")
-    editor.page.unroute(SAVES)
+    editor.page.context.unroute(SAVES)
     editor.status_is("Saved")
     assert editor.stored()["content"] == "one sent unsent\n\ntwo theirs\n"
     assert editor.page.evaluate("Object.keys(localStorage).filter((key) => key.includes('draft'))") == []
@@ -72,7 +72,7 @@ def test_a_draft_survives_a_switch_of_window_and_a_reload(start):
 def test_the_draft_of_a_tab_that_was_closed_is_saved_by_the_next(start):
     editor = start("one\n")
     context = editor.page.context
-    context.route(SAVES, lambda route: route.abort())
+    intercept(editor.page, SAVES, lambda route: route.abort())
     editor.click_after("one")
     editor.keys(" two{Control+s}")
     editor.status_is("Offline")
@@ -91,7 +91,7 @@ def test_a_save_whose_reply_is_lost_is_sent_again_and_applied_once(start):
         response = route.fetch()
         route.abort() if len(ids) == 1 else route.fulfill(response=response)
 
-    editor.page.route(SAVES, lose_the_first_reply)
+    intercept(editor.page, SAVES, lose_the_first_reply)
     editor.click_after("one")
     editor.keys(" two{Control+s}")
     editor.status_is("Offline")

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import intercept
 from tests.support.crawling import settle
 from tests.support.programs import eventually
 
@@ -21,7 +22,7 @@ def waiting(shared_server):
 def hold_panes(page):
     """Keeps each request for a pane in the list that this returns, until the test lets it go."""
     held = []
-    page.route("**/pane/**", lambda route: held.append(route))
+    intercept(page, "**/pane/**", lambda route: held.append(route))
     return held
 
 
@@ -98,5 +99,5 @@ def test_a_pane_that_was_on_its_way_learns_what_happened_meanwhile(shared_server
     shared_server.api.post(f"/decisions/{decision}/resolve", json={"approve": False}).raise_for_status()
     expect(page.locator(f"#item-{decision}")).to_have_count(0)
     asked[0].fulfill(body=outdated, content_type="text/html")
-    page.unroute("**/pane/**")
+    page.context.unroute("**/pane/**")
     expect(page.locator("#pane .notice")).to_contain_text("Denied by tests")

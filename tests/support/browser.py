@@ -1,11 +1,14 @@
 """Headless Chromium, signed in to a server."""
 
+import os
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.programs import need
+from tests.support.programs import eventually, need
 
+# The headless shell is Chromium without its windows, and takes a quarter less time.
+_PROGRAMS = "chromium-headless-shell chromium chromium-browser google-chrome"
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 # Drawing on an emulated graphics card takes most of a test's time.
 _QUICK = ["--disable-gpu", "--disable-gpu-rasterization"]
@@ -31,7 +34,7 @@ expect.set_options(timeout=30_000)
 
 class Browser:
     def __enter__(self):
-        program = need("chromium", "chromium-browser", "google-chrome", hint="install Chromium")
+        program = need(*os.environ.get("TEST_BROWSER", _PROGRAMS).split(), hint="install Chromium")
         self._playwright = sync_playwright().start()
         flags = [*_QUIET, *_QUICK, f"--disable-features={','.join(_UNUSED)}"]
         self.browser = self._playwright.chromium.launch(executable_path=program, args=flags)
@@ -66,6 +69,13 @@ class Browser:
     def _heard(self, message):
         if "Content Security Policy" in message.text:
             self.errors.append(message.text)
+
+
+def intercept(page, pattern, handler):
+    """As `page.context.route`, which returns a moment too early: a key that is pressed next can overtake it."""
+    page.context.route(pattern, handler)
+    page.context.route("**/healthz", lambda route: route.fulfill(body="intercepted"))
+    eventually(lambda: page.evaluate("fetch('/healthz').then((it) => it.text())") == "intercepted")
 
 
 def violations(page, within="html", only=None):
