@@ -28,6 +28,8 @@ class _Batch:
         self.closes_at = time.monotonic() + _GATHER_SECONDS
         self.writers = 0
         self.error: BaseException | None = None
+        #: The writers that the commit had to leave out, by their place, and the key that dangled.
+        self.left_out: dict[int, sqlite3.IntegrityError] = {}
         self.over = threading.Event()
 
     def takes_more(self) -> bool:
@@ -53,20 +55,35 @@ class _Batch:
         try:
             with suppress(sqlite3.Error):
                 if self.error is None:
-                    self._step("COMMIT")
+                    self._commit()
             with suppress(sqlite3.Error):
                 self.connection.rollback()
         finally:
             self.over.set()
 
-    def wait(self) -> None:
-        """Returns once the transaction is on the disk."""
+    def wait(self, place: int) -> None:
+        """Returns once the changes of the writer at `place` are on the disk."""
         self.over.wait()
-        if self.error and self.writers == 1:
-            raise self.error
-        if self.error:
-            # Whoever caused it, the others did nothing wrong, and may try again.
-            raise OperationalError(f"A shared commit failed: {self.error}") from self.error
+        if not (error := self.error or self.left_out.get(place)):
+            return
+        if self.writers == 1 or (not self.error and place == min(self.left_out)):
+            raise error
+        # Whoever caused it, the others did nothing wrong, and may try again.
+        raise OperationalError(f"A shared commit failed: {error}") from error
+
+    def _commit(self) -> None:
+        """Foreign keys are checked only now. Writers are taken back, from the last, until the rest can be kept."""
+        for place in reversed(range(self.writers)):
+            try:
+                self.connection.execute("COMMIT")
+                return
+            except sqlite3.IntegrityError as dangling:
+                self.left_out[place] = dangling
+            except BaseException as error:
+                self.error = error
+                raise
+            self._step("ROLLBACK TO writer")
+            self._step("RELEASE writer")
 
     def _step(self, statement: str) -> None:
         """After a failure nobody can tell what the transaction holds. On a full disk SQLite has ended it."""
@@ -86,17 +103,18 @@ _batch: _Batch | None = None
 @contextmanager
 def write(database: DatabaseWrapper) -> Iterator[None]:
     global _batch
-    joined = None
+    joined, place = None, 0
     with database.wrap_database_errors:
         try:
             with _turn(database):
                 joined = _batch = _batch or _Batch(database.raw())
+                place = joined.writers
                 with joined.part(), database.inside(joined.connection):
                     yield
         finally:
             # Even a writer that failed or changed nothing has read what the others wrote.
             if joined:
-                joined.wait()
+                joined.wait(place)
 
 
 @contextmanager

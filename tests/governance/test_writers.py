@@ -1,7 +1,9 @@
 """Writers who come together share a commit on SQLite, and each still stands or falls alone."""
 
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.db import IntegrityError, OperationalError, connection
@@ -71,11 +73,27 @@ def test_a_writer_sees_those_before_it_and_none_goes_on_before_the_commit(togeth
     assert seen == {"inside": {"word 1", "word 2"}, "outside": set(), "after": {"word 1", "word 2"}}
 
 
-def test_when_a_shared_commit_fails_nobody_is_told_that_it_worked(together):
+def test_a_dangling_key_is_named_to_its_writer_and_only_those_before_it_are_kept(together):
     followed = []
-    raised = together(storing("word 1", lambda: db.after_write(lambda: followed.append(1))), dangle)
-    assert (raised, stored(), followed) == ([OperationalError] * 2, set(), [])
+    first, last = (
+        storing(word, partial(db.after_write, partial(followed.append, word)))
+        for word in ("word 1", "word 3")
+    )
+    raised = together(first, storing("word 2", dangle), last)
+    assert (raised, stored(), followed) == ([None, IntegrityError, OperationalError], {"word 1"}, ["word 1"])
     assert together(dangle) == [IntegrityError]
+    assert (together(dangle, last), stored()) == ([IntegrityError, OperationalError], {"word 1"})
+
+
+def test_when_a_shared_commit_fails_nobody_is_told_that_it_worked(together):
+    def refuse_the_commit():
+        connection.connection.set_authorizer(lambda _, step, *rest: sqlite3.SQLITE_DENY * (step == "COMMIT"))
+
+    followed = []
+    raised = together(
+        storing("word 1", lambda: db.after_write(lambda: followed.append(1))), refuse_the_commit
+    )
+    assert (raised, stored(), followed) == ([OperationalError] * 2, set(), [])
     assert (together(storing("word 2")), stored()) == ([None], {"word 2"})
 
 
