@@ -7,10 +7,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, InterfaceError, OperationalError, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import QuerySet
 
 from governance.core.errors import RunFailed
 from governance.sqlite import base as sqlite
@@ -69,6 +70,13 @@ def _transaction() -> Iterator[None]:
             with database.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
             yield
+
+
+def tidy(rows: QuerySet[Any]) -> None:
+    """Deletes `rows`, and keeps no writer waiting when there are none."""
+    if rows.exists():
+        with write():
+            rows.delete()
 
 
 def current() -> BaseDatabaseWrapper:

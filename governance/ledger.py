@@ -150,9 +150,7 @@ class RunLedger:
 
 def forget_dead_reservations() -> None:
     """Only tidies up: they stopped counting when their process fell silent."""
-    if (dead := Reservation.objects.exclude(claims.alive())).exists():
-        with db.write():
-            dead.delete()
+    db.tidy(Reservation.objects.exclude(claims.alive()))
 
 
 def _total(rows: QuerySet[Spend] | QuerySet[Reservation]) -> float:

@@ -119,7 +119,7 @@ def _run(database: Any, sql: str, values: Iterable[Any]) -> tuple[list[Any], int
     adapted = [database.ops.adapt_datetimefield_value(it) if type(it) is datetime else it for it in values]
     database.validate_no_broken_transaction()
     with database.wrap_database_errors:
-        if database.vendor == "sqlite" and database.shares_reads and sql.startswith("SELECT"):
+        if database.vendor == "sqlite" and database.shares and sql.startswith("SELECT"):
             return database.read(sql, adapted), 0
         # Django's wrapper takes longer than the statement, so it is kept for connecting and for onlookers.
         wrapped = database.connection is None or database.execute_wrappers or database.force_debug_cursor

@@ -24,12 +24,13 @@ _content = prepared.Query(lambda key: Text.objects.filter(hash=key).values_list(
 
 def store(text: str) -> str:
     """Returns the hash. Name the text in an event of its run too, which is how erasure finds it."""
-    store_all([text])
-    return digest(text)
+    return store_all([text])[text]
 
 
-def store_all(texts: Iterable[str]) -> None:
-    prepared.execute_for(_STORE, [(digest(text), text) for text in dict.fromkeys(texts)])
+def store_all(texts: Iterable[str]) -> dict[str, str]:
+    hashes = {text: digest(text) for text in texts}
+    prepared.execute_for(_STORE, [(key, text) for text, key in hashes.items()])
+    return hashes
 
 
 def load(key: str) -> str | None:

@@ -17,7 +17,7 @@ _lines: dict[tuple[str, str], Line] = {}
 
 
 def limited(adapter: LLMAdapter, *, backend: str, limit: int, run: Run) -> LLMAdapter:
-    lane = runs.jobs[run.kind].lane if run.kind in runs.jobs else "live"
+    lane = runs.jobs[run.kind].lane
     # No more than `limit` of a lane could call at once, so the rest wait here and do not ask the database.
     here = _lines.setdefault((backend, lane), Line(limit))
     here.limit = limit
@@ -75,6 +75,4 @@ def _valid() -> QuerySet[Ticket]:
 @runs.every(600)
 def forget_lapsed() -> None:
     """Only tidies up: they stopped counting when their process fell silent, or their run ended."""
-    if (lapsed := Ticket.objects.exclude(id__in=_valid())).exists():
-        with db.write():
-            lapsed.delete()
+    db.tidy(Ticket.objects.exclude(id__in=_valid()))

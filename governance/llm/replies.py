@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, ValidationError
 from pydantic_core import from_json
 
 from governance.core.text import MAX_DEPTH, storable
-from governance.core.values import explain
+from governance.core.values import explain, unique_keys
 from governance.llm.errors import InvalidReply
 
 #: Models write `reasoning` where `explanation` was asked for.
@@ -107,13 +107,4 @@ def _cleaned(value: Any, depth: int) -> Any:
     return storable(value) if isinstance(value, str) else value
 
 
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise InvalidReply(f"the key {key!r} appears twice")
-        fields[key] = value
-    return fields
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_duplicates, strict=False)
+_DECODER = json.JSONDecoder(object_pairs_hook=unique_keys, strict=False)

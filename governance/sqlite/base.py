@@ -52,7 +52,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return _reader.execute(_marked(sql), values).fetchall()
 
     @property
-    def shares_reads(self) -> bool:
+    def shares(self) -> bool:
+        """Whether connections are kept, and this thread has no transaction that binds it to its own."""
         return bool(_most_idle) and not self.in_atomic_block
 
     def raw(self) -> sqlite3.Connection:
@@ -60,8 +61,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return cast(sqlite3.Connection, self.connection)
 
     def release(self) -> None:
-        """Lets another thread use this one's connection, if connections are kept."""
-        if _most_idle and not self.in_atomic_block:
+        """Lets another thread use this one's connection."""
+        if self.shares:
             self.close()
 
     @contextmanager

@@ -32,7 +32,7 @@ def local(admin, standin):
 
 def connect(name, admin, **options):
     return backends.connect(
-        backends.named(name), run=runs.create("test", title="A test", by=admin), **options
+        backends.named(name), run=runs.create("review", title="A test", by=admin), **options
     )
 
 

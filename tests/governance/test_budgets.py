@@ -32,7 +32,7 @@ def standin():
 
 @pytest.fixture
 def new_run(admin):
-    return lambda: runs.create("test", title="A test", by=admin)
+    return lambda: runs.create("review", title="A test", by=admin)
 
 
 @pytest.fixture
