@@ -61,13 +61,17 @@ class ConversationOut(Schema):
 
 
 class TurnOut(Schema):
-    """`reply` comes first. `status` stays `running` until the audit and the captures have ended too."""
+    """`reply` comes first. `status` stays `running` until the audit and the captures have ended too.
+
+    A turn that failed has no `reply`, and `unfinished` is what the model had written by then.
+    """
 
     number: int
     run: str
     status: str
     message: str
     reply: str | None
+    unfinished: str
     stopped: bool
     offline: bool
     audit: Review | None
@@ -87,6 +91,7 @@ def _turns(turns: list[ConversationTurn]) -> list[dict[str, Any]]:
             **{name: getattr(told.turn.run, name) for name in ("status", "cost_usd", "error")},
             "run": told.turn.run_id,
             "reply": told.turn.reply or None,
+            "unfinished": told.unfinished,
             "audit": told.audit,
             "capture_errors": dict(told.missed),
         }

@@ -6,7 +6,7 @@ from typing import Any
 
 from debates.conversations import answering, notes
 from debates.models.conversations import Conversation, ConversationTurn
-from governance import reviews
+from governance import reviews, texts
 from governance.core.constitution import Review
 from governance.models.runs import Call
 from ideas.core.perspective.memory import RECALLED
@@ -19,6 +19,8 @@ class Told:
     model: str
     #: The layers of the identity that are new, edited or gone since the reply before.
     changes: tuple[str, ...]
+    #: What the model had written when the turn failed.
+    unfinished: str
 
     @property
     def missed(self) -> list[tuple[str, str]]:
@@ -42,7 +44,8 @@ def tell(turns: Sequence[ConversationTurn]) -> list[Told]:
     for turn in turns:
         call = calls.get(turn.run_id) if turn.reply else None
         changes = _changes(last.layers, call.layers) if last and call else ()
-        told.append(Told(turn, audits.get(turn.run_id), call.model if call else "", changes))
+        unfinished = _unfinished(turn, calls.get(turn.run_id))
+        told.append(Told(turn, audits.get(turn.run_id), call.model if call else "", changes, unfinished))
         last = call or last
     return told
 
@@ -62,6 +65,11 @@ def panel(conversation: Conversation) -> list[dict[str, Any]]:
             }
         )
     return shown
+
+
+def _unfinished(turn: ConversationTurn, call: Call | None) -> str:
+    failed = turn.message and not turn.reply and not turn.run.is_open
+    return (texts.load(call.reply) or "").strip() if call and failed else ""
 
 
 def _changes(before: list[dict[str, Any]], after: list[dict[str, Any]]) -> tuple[str, ...]:

@@ -221,6 +221,18 @@ def test_a_failed_turn_keeps_its_message_counts_against_the_score_and_leaves_the
     assert [m["content"] for m in says.asked()[-1].messages] == ["Second"]
 
 
+def test_a_reply_that_breaks_off_is_shown_until_it_is_erased_but_is_no_reply(
+    says, agent, admin, visitor, api
+):
+    says.reply = lambda request: request.on_text("The first half") or ModelError("Cut", cause="ended_early")
+    conversation = chats.start(agent, "Hello", by=admin)
+    assert "The first half" in visitor("viewer").get(conversation.url).text
+    [turn] = api().call("GET", f"/conversations/{conversation.id}/turns").json()["items"]
+    assert (turn["reply"], turn["unfinished"], turn["status"]) == (None, "The first half", "failed")
+    erasing.erase(turn["run"], reason="Asked.", by=admin)
+    assert told(conversation)[0].unfinished == ""
+
+
 def test_a_stopped_reply_keeps_its_words_so_far(says, agent, admin, background):
     begun = threading.Event()
 
