@@ -3,6 +3,7 @@
 from itertools import count
 from unittest.mock import patch
 
+import hypothesis
 import pytest
 from django.db.models.signals import post_migrate
 from django.test import Client, TransactionTestCase
@@ -18,6 +19,12 @@ from tests.support.standin import StandIn
 
 # Permissions and content types are unused, and making them again would slow every test.
 post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+
+# Property tests are seeded, and a busy machine does not fail them.
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.hookimpl(trylast=True)

@@ -25,7 +25,7 @@ def test_a_conversation_that_fits_is_sent_word_for_word():
     ]
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(st.lists(st.integers(1, 900), max_size=20), st.integers(1, 600))
 def test_the_oldest_turns_go_first_and_what_stays_leaves_room(lengths, asked):
     history, room = History("", exchanges(*lengths)), 1000

@@ -202,7 +202,7 @@ PIECES = [
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=12), max_size=5).map(" ".join)
 
 
-@settings(derandomize=True, deadline=None, max_examples=120)
+@settings(max_examples=120)
 @given(st.lists(TEXTS, min_size=1, max_size=3))
 def test_every_quotation_stands_in_the_source_that_it_names(sources):
     report = inspect(sources)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from governance.core.constitution import Constitution, Override, Principle
@@ -157,7 +157,6 @@ def test_merging_a_weighted_constitution_keeps_its_order():
 unit = st.floats(0, 1)
 
 
-@settings(derandomize=True, deadline=None)
 @given(
     st.lists(st.tuples(st.integers(1, 50), unit, unit), min_size=1, max_size=8),
     st.sampled_from(["priority", "weighted", "contextual"]),

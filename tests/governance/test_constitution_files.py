@@ -180,7 +180,7 @@ def constitutions(draw):
     )
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(constitutions())
 def test_every_export_reads_back_without_loss(values):
     for format in formats.FORMATS:

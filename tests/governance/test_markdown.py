@@ -43,7 +43,7 @@ def elements(html):
     return found
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join))
 def test_only_harmless_tags_and_attributes_come_out(text):
     for tag, attributes in elements(render(text)):

@@ -24,8 +24,6 @@ from ideas.core.perspective.analysis import AnalysisReply
 from tests.governance.test_export_format import LINES, PINNED
 
 seeded = settings(
-    derandomize=True,
-    deadline=None,
     max_examples=int(os.environ.get("FUZZ_EXAMPLES", 40)),
     suppress_health_check=list(HealthCheck),
 )

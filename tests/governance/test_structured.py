@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from governance.core import structured
@@ -74,7 +74,6 @@ leaves = st.none() | st.booleans() | st.integers() | words | st.sampled_from(["1
 trees = st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(words, inner), max_leaves=8)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(trees, max_size=3))
 def test_what_is_written_reads_back(data):
     assert structured.load_yaml(structured.dump_yaml(data), name="f") == data

@@ -29,7 +29,7 @@ def outline(text):
     return [(block.kind, block.depth, block.source) for block in split(text)]
 
 
-@settings(derandomize=True, max_examples=500, deadline=None)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(PARTS), max_size=30).map("".join) | st.text())
 def test_split_then_join_is_the_identity(text):
     blocks = split(text)

@@ -124,7 +124,7 @@ TEXTS = st.lists(
 ).map("".join)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(TEXTS, TEXTS)
 def test_an_edit_far_away_changes_no_byte_of_ours(base, ours):
     top = "Top\n\nKept\n"
@@ -132,7 +132,7 @@ def test_an_edit_far_away_changes_no_byte_of_ours(base, ours):
     assert merged == (f"New {top}{ours}\nEnd", ())
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(TEXTS, TEXTS)
 def test_a_diff_spells_out_both_texts(old, new):
     spans = diff.compare(old, new)

@@ -97,9 +97,6 @@ def test_no_request_gets_a_server_error(area, admin, existing, sealed):
 
         @settings(
             max_examples=EXAMPLES,
-            derandomize=True,
-            database=None,
-            deadline=None,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )
