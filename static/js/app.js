@@ -1,12 +1,21 @@
 // What every page does.
 import { localizeTimes } from "./times.js";
 import { toast } from "./toast.js";
+import "./forms.js";
 import "./keys.js";
 import "./live.js";
 import "./palette.js";
 
+const sidebar = document.querySelector(".sidebar");
+const menu = document.querySelector(".topbar [data-action=menu]");
+
+function showMenu(open) {
+  menu.ariaExpanded = sidebar.classList.toggle("open", open);
+  if (open) sidebar.querySelector("nav a").focus();
+}
+
 const actions = {
-  menu: (button) => button.setAttribute("aria-expanded", document.querySelector(".sidebar").classList.toggle("open")),
+  menu: () => showMenu(!sidebar.matches(".open")),
   theme() {
     const root = document.documentElement;
     const dark = (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
@@ -24,14 +33,13 @@ const actions = {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-action]");
   if (button) actions[button.dataset.action]?.(button);
-  else if (!target.closest(".sidebar")) document.querySelector(".sidebar.open")?.classList.remove("open");
+  else if (sidebar?.matches(".open") && !sidebar.contains(target)) showMenu(false);
 });
 
-document.addEventListener("change", ({ target }) => target.closest("form[data-autosubmit]")?.requestSubmit());
-
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape" || !sidebar?.matches(".open")) return;
+  showMenu(false);
+  menu.focus();
 });
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {

@@ -39,6 +39,8 @@ document.addEventListener(
 );
 
 document.addEventListener("click", (event) => {
+  // By the second half of a double click, the next proposal may have come under the pointer.
+  if (event.detail > 1 && event.target.closest(".answer button")) event.preventDefault();
   const question = event.target.closest("[data-ask]")?.dataset.ask;
   if (question && !confirm(question)) event.preventDefault();
 });
