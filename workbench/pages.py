@@ -21,9 +21,7 @@ def health(request: Visit) -> HttpResponse:
 def not_found(request: Visit, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "There is no such route. /api/v1/docs lists them."}, status=404)
-    if isinstance(request.user, Person):
-        request.actor = request.user.actor
-    return refuse(request, "There is no page at this address.", 404)
+    return _refuse(request, "There is no page at this address.", 404)
 
 
 def bad_request(request: Visit, exception: Exception) -> HttpResponse:
@@ -32,9 +30,16 @@ def bad_request(request: Visit, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: Visit, reason: str = "") -> HttpResponse:
-    return refuse(
+    return _refuse(
         request, "This form is out of date or came from another site. Reload it and try again.", 403
     )
+
+
+def _refuse(request: Visit, message: str, status: int) -> HttpResponse:
+    """No view was reached, so nobody has yet said who is signed in."""
+    if isinstance(request.user, Person):
+        request.actor = request.user.actor
+    return refuse(request, message, status)
 
 
 urlpatterns = [

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -17,6 +18,8 @@ def page(request: Visit) -> HttpResponse:
     groups = _groups(request)
     panes = {item.id: pane for group in groups.values() for item, pane in group}
     chosen = asked if (asked := request.GET.get("item", "")) in panes else next(iter(panes), "")
+    if asked and asked != chosen:
+        messages.error(request, "The item that this link names no longer waits for an answer.")
     context = {"groups": groups, "chosen": chosen, "pane": panes.get(chosen), "reviewing": _reviewing()}
     return render(request, "debates/inbox/inbox.html", context)
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
+from django.utils.datastructures import MultiValueDict
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
@@ -21,6 +24,24 @@ class Visit(HttpRequest):
     actor: Actor
     htmx: HtmxDetails
     trail_head: int
+
+
+class EditForm(forms.Form):
+    """A field that was left alone keeps its stored value, so an old tab undoes nobody's change."""
+
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, initial: dict[str, Any]) -> None:
+        shown = urlencode({name: value or "" for name, value in initial.items()}, doseq=True)
+        super().__init__(data, initial=initial | {"shown": shown})
+
+    def clean(self) -> None:
+        shown = QueryDict(self.cleaned_data.pop("shown", ""))
+        for name in self.cleaned_data.keys() & shown.keys() & self.initial.keys():
+            field = self.fields[name]
+            was = field.widget.value_from_datadict(shown, MultiValueDict(), name) if shown[name] else None
+            if not field.has_changed(field.to_python(was), self[name].data):
+                self.cleaned_data[name] = field.to_python(self.initial[name])
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from governance.core.roles import Ability
 from governance.models.backends import Backend
 from governance.models.constitutions import StoredConstitution
 from governance.models.trail import Entry
-from governance.views.base import Visit, errors_on, go_to, status_of
+from governance.views.base import EditForm, Visit, errors_on, go_to, status_of
 from ideas import agents, folders, ideas, identity, reach
 from ideas.core.blueprints import BLUEPRINTS
 from ideas.core.folder import zipped
@@ -41,7 +41,7 @@ class ImportForm(forms.Form):
     )
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm):
     name = forms.CharField()
     role = forms.CharField(help_text="Agents with the same role share its charter.")
     goal = forms.CharField()

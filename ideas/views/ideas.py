@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from governance import db, paging
 from governance.core.errors import InvalidInput
 from governance.core.roles import Ability
-from governance.views.base import Visit, errors_on, go_to, status_of, upload, words
+from governance.views.base import EditForm, Visit, errors_on, go_to, status_of, upload, words
 from ideas import agents, ideas, reach, search, transfer
 from ideas.core.words import snippet
 from ideas.models.agents import Agent
@@ -24,7 +24,7 @@ from ideas.views.files import download
 _AUDIENCE_TAGS = ("personality:", "role:")
 
 
-class DetailsForm(forms.Form):
+class DetailsForm(EditForm):
     """Scope and the tags that address an Idea are one choice here: whom it reaches."""
 
     name = forms.CharField()
@@ -60,6 +60,8 @@ class DetailsForm(forms.Form):
             }
         super().__init__(data, initial=initial)
         self.fields["audience"].choices = choices  # type: ignore[attr-defined]
+        if not idea:
+            del self.fields["shown"]
 
     def details(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)

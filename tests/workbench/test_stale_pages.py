@@ -1,0 +1,69 @@
+"""A tab that was left open, and a link that has grown old."""
+
+from django.test import Client
+
+from governance import backend_settings
+from governance.backend_settings import Settings
+from ideas import agents, ideas
+
+
+def filled(client, address):
+    """What a browser would send from the page's form, if nothing were typed."""
+    values = {field.name: field.value() for field in client.get(address).context["form"]}
+    return {name: value for name, value in values.items() if value}
+
+
+def test_an_old_tab_of_an_agents_settings_saves_only_what_was_changed_in_it(visitor):
+    client, address = visitor(), "/agents/critic/settings/"
+    old = filled(client, address)
+    client.post(address, old | {"goal": "Find the cost", "allowed_backends": ["offline"]})
+
+    assert client.post(address, old | {"name": "Doubter", "constitution": ""}).status_code == 302
+    saved = agents.settings_of(agents.get("critic"))
+    assert (saved["goal"], saved["allowed_backends"]) == ("Find the cost", ["offline"])
+    assert saved["name"] == "Doubter"
+    assert not saved["constitution"]
+
+    client.post(address, filled(client, address) | {"allowed_backends": []})
+    assert agents.settings_of(agents.get("critic"))["allowed_backends"] == []
+
+
+def test_an_old_tab_of_an_ideas_details_does_not_lift_its_protection(visitor, admin):
+    client, idea = visitor(), ideas.create(name="Limits", by=admin)
+    old = filled(client, idea.url)
+    client.post(idea.url, old | {"protected": "on", "expires_at": "2099-01-01T00:00:00Z"})
+
+    assert client.post(idea.url, old | {"name": "Refund limits"}).status_code == 302
+    idea.refresh_from_db()
+    assert (idea.name, idea.protected, idea.expires_at.year) == ("Refund limits", True, 2099)
+
+    client.post(idea.url, filled(client, idea.url) | {"protected": "", "expires_at": ""})
+    idea.refresh_from_db()
+    assert (idea.protected, idea.expires_at) == (False, None)
+
+
+def test_the_inbox_says_when_it_cannot_show_the_item_that_was_asked_for(visitor):
+    client = visitor("approver")
+    assert "no longer waits" in client.get("/inbox/?item=0123456789abcdef").text
+    assert "no longer waits" not in client.get("/inbox/").text
+
+
+def test_a_link_to_what_is_gone_leads_on_to_its_list(visitor):
+    assert 'href="/constitutions/">Go to Constitutions' in visitor().get("/constitutions/gone/").text
+
+
+def test_a_form_that_is_out_of_date_does_not_ask_the_signed_in_to_sign_in(person):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(person("editor"))
+    refused = client.post("/ideas/new/", {"name": "Late"})
+    assert refused.status_code == 403
+    assert "Go to Ideas" in refused.text
+    assert "Sign in" not in refused.text
+
+
+def test_a_second_offline_backend_offers_removal_only_while_it_is_not_the_default(visitor, admin):
+    client, button = visitor(), "/settings/backends/second/remove/"
+    backend_settings.add("second", "offline", Settings(), by=admin)
+    assert button in client.get("/settings/backends/").text
+    client.post("/settings/backends/second/default/")
+    assert button not in client.get("/settings/backends/").text
