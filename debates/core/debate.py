@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from debates.core.hearing import Hearing, Procedure
 from debates.core.hooks import DebateHook
-from debates.core.proposal import Evidence, Proposal
+from debates.core.proposal import Attachment, Proposal
 from debates.core.replies import MAX_SCORE
 from debates.core.result import DebateResult, Entry
 from governance.core.errors import InvalidInput
@@ -58,7 +58,7 @@ class Debate:
         return score >= self.threshold
 
     def run(
-        self, topic: str, initial_score: int | None = None, *, evidence: Iterable[Evidence] = ()
+        self, topic: str, initial_score: int | None = None, *, evidence: Iterable[Attachment] = ()
     ) -> DebateResult:
         """Debates `topic` whatever its score. Without an `initial_score` there is no final score either."""
         score = None if initial_score is None else _score("initial_score", initial_score)

@@ -1,6 +1,6 @@
 """What is put up for debate: a topic and its evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from governance.core import text
@@ -17,14 +17,33 @@ class Evidence:
     text: str
 
 
+#: A piece of evidence in any form that the HTTP API takes too.
+Attachment = Evidence | Mapping[str, str] | str
+
+
+def as_evidence(item: Attachment) -> Evidence:
+    if isinstance(item, Evidence):
+        return item
+    if isinstance(item, str):
+        return Evidence("Evidence", item)
+    if isinstance(item, Mapping) and all(isinstance(item.get(key), str) for key in ("name", "text")):
+        return Evidence(item["name"], item["text"])
+    raise InvalidInput("Each piece of evidence needs a name and a text.", field="evidence")
+
+
+def all_evidence(given: Iterable[Attachment]) -> tuple[Evidence, ...]:
+    """A text or a dictionary by itself is one piece, not a list of its letters or keys."""
+    return tuple(map(as_evidence, [given] if isinstance(given, str | Mapping) else given))
+
+
 @dataclass(frozen=True, init=False)
 class Proposal:
     topic: str
     evidence: tuple[Evidence, ...]
 
-    def __init__(self, topic: str, evidence: Iterable[Evidence] = ()) -> None:
+    def __init__(self, topic: str, evidence: Iterable[Attachment] = ()) -> None:
         object.__setattr__(self, "topic", topic)
-        object.__setattr__(self, "evidence", tuple(evidence))
+        object.__setattr__(self, "evidence", all_evidence(evidence))
         if not topic.strip():
             raise InvalidInput("The proposal is empty. Say what should be done, and why.", field="topic")
         if len(topic) > MAX_TOPIC:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from debates.core.policy.facts import Facts, Fit
+from governance.core.errors import InvalidInput
 from governance.core.values import Value
 
 Names = Annotated[
@@ -37,6 +38,8 @@ class DecisionPolicy(Value):
             decision_types=frozenset({"architecture", "pricing", "security"}),
             critical_keywords=frozenset(
                 {"auth", "billing", "security", "payment", "secret", "credential", "irreversible"}
+                # These come as the arguments of a tool whose own name is harmless.
+                | {"drop table", "drop database", "truncate table", "rm -rf"}
             ),
         )
 
@@ -44,6 +47,10 @@ class DecisionPolicy(Value):
         """Why a debate is due; empty when it is not. Pass a prompt and its answer to weigh both."""
         found: dict[str, str | None] = {}
         for output in outputs or ("",):
+            if not isinstance(output, str | Mapping):
+                raise InvalidInput(
+                    f"A policy weighs text or a dictionary, not {type(output).__name__}. Pass a score as score=."
+                )
             facts = Facts.of(text=output) if isinstance(output, str) else Facts.of(output)
             if score is not None:
                 facts.scores.append(score)

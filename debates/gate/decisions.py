@@ -121,7 +121,8 @@ def _load(decision_id: str) -> Decision:
 def require_environment(proposal: ProposedAction, by: Actor) -> None:
     if not by.environments:
         return
-    for name in proposal.facts.stated.get("environment") or [""]:
+    named = proposal.facts.stated.get("environment", [])
+    for name in named if named and "environment" not in proposal.facts.partial else [*named, ""]:
         if not (name and any(same_environment(allowed, name) for allowed in by.environments)):
             asked = f"not in {text.excerpt(name)}" if name else "so the proposal must name its environment"
             raise Forbidden(f"This token may propose only in {', '.join(by.environments)}, {asked}.")

@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from debates.core.policy.facts import Facts
-from debates.core.proposal import MAX_TOPIC, Evidence, Proposal
+from debates.core.proposal import MAX_TOPIC, Evidence, Proposal, as_evidence
 from governance.core import structured, text
 from governance.core.errors import InvalidInput
 
@@ -45,15 +45,16 @@ class ProposedAction:
         """Any other field joins the arguments, so it is searched, shown and bound like them."""
         given = {name: value for name, value in fields.items() if value is not None}
         arguments = dict(_typed(given, "arguments", dict, "an object"))
-        for name in [name for name in given if name not in _OWN_FIELDS]:
-            if arguments.setdefault(name, given[name]) != given[name]:
+        others = {name: value for name, value in given.items() if name not in _OWN_FIELDS}
+        for name, value in others.items():
+            if name in arguments and arguments[name] != value:
                 raise InvalidInput(f"{name} is given twice, with two values. Keep one.", field="arguments")
         return cls(
             action=_typed(given, "action", str, "text"),
             environment=_typed(given, "environment", str, "text"),
             summary=_typed(given, "summary", str, "text"),
-            arguments=arguments,
-            evidence=tuple(map(_evidence, _typed(given, "evidence", list, "a list"))),
+            arguments=arguments | others,
+            evidence=tuple(map(as_evidence, _typed(given, "evidence", list, "a list"))),
         )
 
     @classmethod
@@ -136,14 +137,6 @@ def _typed(fields: Mapping[str, Any], name: str, kind: type, described: str) -> 
 
 def _name(value: str, name: str) -> str:
     return text.line(value, name=f"The {name}", field=name) if value.strip() else ""
-
-
-def _evidence(item: Any) -> Evidence:
-    if isinstance(item, str):
-        return Evidence("Evidence", item)
-    if isinstance(item, dict) and all(isinstance(item.get(key), str) for key in ("name", "text")):
-        return Evidence(item["name"], item["text"])
-    raise InvalidInput("Each piece of evidence needs a name and a text.", field="evidence")
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any
 
 from debates.core.policy.words import Words, environment_covers, split
-from governance.core.text import excerpt
+from governance.core.text import MAX_DEPTH, excerpt
 
 _FIELDS = {
     "action": "action",
@@ -62,9 +62,13 @@ class Facts:
     scores: list[float] = field(default_factory=list)
     #: A word of prose beside the JSON that names the fields, which are then in doubt.
     unstated: str = ""
+    #: The fields that are stated for only a part of the proposal, such as one step of several.
+    partial: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, fields: Any = None, *, text: str = "", attached: Iterable[str] = ()) -> "Facts":
+    def of(
+        cls, fields: Mapping[str, Any] | None = None, *, text: str = "", attached: Iterable[str] = ()
+    ) -> "Facts":
         """Reads structured `fields`, and the fenced or nested JSON in `text`."""
         objects, around = _objects(text)
         leaves = list(_leaves([fields or {}, objects]))
@@ -72,9 +76,10 @@ class Facts:
         facts = cls(Words(prose), tuple(map(Words, attached)), leaves=leaves)
         facts.scores = [float(found[1] or found[2]) for found in _WRITTEN_SCORE.finditer(prose)]
         for key, value in leaves:
-            name = _FIELDS.get("_".join(split(key)))
-            if name and isinstance(value, str) and value.strip():
+            if (name := _field(key)) and isinstance(value, str) and value.strip():
                 facts.stated.setdefault(name, []).append(value.strip())
+        whole = {"": objects, **(fields or {})}
+        facts.partial = frozenset(name for name in facts.stated if not _stated_for_all(whole, name))
         if objects:
             harmless = set(split(" ".join((_INTRODUCING, *chain(*facts.stated.values())))))
             facts.unstated = next((word for word in split(around) if word not in harmless), "")
@@ -87,9 +92,9 @@ class Facts:
         label, wanted, values = name.replace("_", " "), list(wanted), self.stated.get(name, [])
         hits = [value for value in values if any(same_name(each, value) for each in wanted)]
         if hits:
-            return self._stated(label, hits, values)
+            return self._stated(name, hits)
         sources = [Words(value) for value in values]
-        if not values or self.unstated:
+        if not values or self.unstated or name in self.partial:
             sources.append(self.prose)
         for source in sources:
             if found := next(filter(None, map(source.find, wanted)), None):
@@ -100,7 +105,7 @@ class Facts:
         wanted, values = list(wanted), self.stated.get("environment", [])
         hits = [value for value in values if any(same_environment(each, value) for each in wanted)]
         if hits:
-            return self._stated("environment", hits, values)
+            return self._stated("environment", hits)
         if found := next(filter(None, map(self.prose.find_environment, wanted)), None):
             return Match(Fit.DOUBTFUL, f"the environment is inferred from “{found}”")
         return _missed("environment", values, wanted)
@@ -120,12 +125,14 @@ class Facts:
         # The proposer chose this number.
         return Match(Fit.DOUBTFUL, f"its score {highest:g} is at least {least:g}")
 
-    def _stated(self, label: str, hits: list[str], values: list[str]) -> Match:
-        why = f"the {label} is {excerpt(hits[0])}"
-        if others := [value for value in values if value not in hits]:
+    def _stated(self, name: str, hits: list[str]) -> Match:
+        why = f"the {name.replace('_', ' ')} is {excerpt(hits[0])}"
+        if others := [value for value in self.stated[name] if value not in hits]:
             return Match(Fit.DOUBTFUL, f"{why}, though it also names {excerpt(others[0])}")
         if self.unstated:
             return Match(Fit.DOUBTFUL, f"{why}, though the text also says “{excerpt(self.unstated)}”")
+        if name in self.partial:
+            return Match(Fit.DOUBTFUL, f"{why}, though only for a part of the proposal")
         return Match(Fit.SURE, why)
 
 
@@ -142,6 +149,26 @@ def _missed(label: str, values: list[str], wanted: list[str]) -> Match:
     if not values:
         return Match(Fit.NO, f"it names no {label}")
     return Match(Fit.NO, f"the {label} is {excerpt(values[0])}, not {' or '.join(wanted)}")
+
+
+def _field(key: object) -> str | None:
+    return _FIELDS.get("_".join(split(str(key))))
+
+
+def _stated_for_all(node: Any, name: str, depth: int = 0) -> bool:
+    """Whether `node` states the field itself, or every part of it does."""
+    if depth > MAX_DEPTH or not isinstance(node, Mapping | list | tuple):
+        return False
+    parts = node
+    if isinstance(node, Mapping):
+        given = {key: value for key, value in node.items() if value and key != "summary"}
+        if any(_field(key) == name and not isinstance(value, Mapping) for key, value in given.items()):
+            return True
+        if name == "action" and isinstance(given.get("arguments"), Mapping):
+            # A tool's argument that is called `action` does not say which tool is called.
+            given["arguments"] = [*given["arguments"].values()]
+        parts = [value for key, value in given.items() if not (_field(key) and isinstance(value, str))]
+    return bool(parts) and all(_stated_for_all(part, name, depth + 1) for part in parts)
 
 
 def _leaves(root: Any) -> Iterator[tuple[str, Any]]:
