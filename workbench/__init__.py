@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from workbench.version import VERSION
+
+__version__ = VERSION
+
 _HOMES = {
     "debates.core.debate": ["Debate"],
     "debates.core.gate_hook": ["GateBlocked", "GovernanceGateHook"],
@@ -13,13 +17,21 @@ _HOMES = {
     "debates.core.triggers": ["DecisionPolicy"],
     "governance.core.calibration": ["Retrospective"],
     "governance.core.constitution": ["Auditor", "Constitution", "Override", "Principle", "Review"],
-    "governance.core.errors": ["WorkbenchError"],
+    "governance.core.errors": [
+        "Cancelled",
+        "Conflict",
+        "Forbidden",
+        "InvalidInput",
+        "NotFound",
+        "RunFailed",
+        "WorkbenchError",
+    ],
     "governance.core.money": ["CostGuard", "CostWarning"],
     "governance.core.score": ["compute_governance_score"],
     "governance.llm.anthropic": ["AnthropicAPIAdapter"],
     "governance.llm.base": ["LLMAdapter", "LLMResponse", "Request", "ToolCall"],
     "governance.llm.claude": ["ClaudeCLIAdapter"],
-    "governance.llm.errors": ["CostLimitExceeded", "ModelError"],
+    "governance.llm.errors": ["CostLimitExceeded", "InvalidReply", "ModelError"],
     "governance.llm.offline": ["MockAdapter"],
     "governance.llm.ollama": ["OllamaAdapter"],
     "governance.llm.openai": ["OpenAICompatibleAdapter"],
@@ -38,7 +50,7 @@ _HOMES = {
         "review_in_parallel",
     ],
     "ideas.core.trace": ["RunTrace"],
-    "workbench.client": ["Client"],
+    "workbench.client": ["Client", "Decision", "Unreachable"],
 }
 
 if TYPE_CHECKING:
@@ -59,6 +71,12 @@ if TYPE_CHECKING:
     from governance.core.constitution import Override as Override
     from governance.core.constitution import Principle as Principle
     from governance.core.constitution import Review as Review
+    from governance.core.errors import Cancelled as Cancelled
+    from governance.core.errors import Conflict as Conflict
+    from governance.core.errors import Forbidden as Forbidden
+    from governance.core.errors import InvalidInput as InvalidInput
+    from governance.core.errors import NotFound as NotFound
+    from governance.core.errors import RunFailed as RunFailed
     from governance.core.errors import WorkbenchError as WorkbenchError
     from governance.core.money import CostGuard as CostGuard
     from governance.core.money import CostWarning as CostWarning
@@ -70,6 +88,7 @@ if TYPE_CHECKING:
     from governance.llm.base import ToolCall as ToolCall
     from governance.llm.claude import ClaudeCLIAdapter as ClaudeCLIAdapter
     from governance.llm.errors import CostLimitExceeded as CostLimitExceeded
+    from governance.llm.errors import InvalidReply as InvalidReply
     from governance.llm.errors import ModelError as ModelError
     from governance.llm.offline import MockAdapter as MockAdapter
     from governance.llm.ollama import OllamaAdapter as OllamaAdapter
@@ -88,6 +107,8 @@ if TYPE_CHECKING:
     from ideas.core.perspective import review_in_parallel as review_in_parallel
     from ideas.core.trace import RunTrace as RunTrace
     from workbench.client import Client as Client
+    from workbench.client import Decision as Decision
+    from workbench.client import Unreachable as Unreachable
 else:
     # Out of a type checker's sight, so that it reports a misspelt name.
     __all__ = sorted(name for names in _HOMES.values() for name in names)

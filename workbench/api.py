@@ -1,14 +1,21 @@
 """The HTTP API: who may call it, how it fails, and its routes."""
 
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.parser import Parser
 from ninja.security import APIKeyCookie, HttpBearer
 
 from governance import access, db
-from governance.core.errors import Forbidden, WorkbenchError
+from governance.core.errors import Forbidden, InvalidInput, WorkbenchError
 from governance.core.roles import Actor
+from governance.core.values import unique_keys
 from governance.middleware import OUTAGE_MESSAGE
 from governance.models.access import Person
 from governance.rooms import collect
@@ -35,15 +42,38 @@ class Cookie(APIKeyCookie):
         return request.user.actor if isinstance(request.user, Person) else None
 
 
+class Unambiguous(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return json.loads(request.body, object_pairs_hook=unique_keys)
+
+
+def _refusing_stray_parameters(route: Callable[..., Any]) -> Callable[..., Any]:
+    """Passed over, the misspelt `?agnet=critic` would remove the whole workspace's budget."""
+
+    @wraps(route)
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
+        if request.method != "GET" and (stray := sorted(request.GET.keys() - arguments.keys())):
+            raise InvalidInput(f"This route takes no query parameter {stray[0]!r}.", field=stray[0])
+        return route(request, **arguments)
+
+    return checked
+
+
 api = NinjaAPI(
     title="Agent Workbench",
     version="1",
     description="Send `Authorization: Bearer TOKEN`. An error is `{detail}`, with `field` where one is at fault.",
     auth=[Bearer(), Cookie()],
     docs=Reference(),
+    parser=Unambiguous(),
 )
+api.add_decorator(_refusing_stray_parameters)
 for router in collect("api", "router"):
     api.add_router("", router)
+
+
+def _error(detail: str, status: int, *, field: str = "") -> HttpResponse:
+    return JsonResponse({"detail": detail} | ({"field": field} if field else {}), status=status)
 
 
 @api.exception_handler(WorkbenchError)
@@ -51,10 +81,17 @@ def _refused(request: HttpRequest, error: WorkbenchError) -> HttpResponse:
     caller = getattr(request, "auth", None)
     if isinstance(error, Forbidden) and isinstance(caller, Actor) and request.method != "GET":
         access.record_refusal(f"{request.method} {request.path}", by=caller)
-    field = getattr(error, "field", "")
-    return JsonResponse(
-        {"detail": str(error)} | ({"field": field} if field else {}), status=error.http_status
-    )
+    return _error(str(error), error.http_status, field=getattr(error, "field", ""))
+
+
+@api.exception_handler(HttpError)
+def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    match cause := error.__cause__:
+        case WorkbenchError():
+            return _refused(request, cause)
+        case json.JSONDecodeError():
+            return _error(f"The body is not JSON. {cause}.", error.status_code)
+    return _error(str(error), error.status_code)
 
 
 @api.exception_handler(ValidationError)
@@ -63,7 +100,7 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     problems = [
         f"{'.'.join(place) or 'body'}: {it['msg']}" for place, it in zip(places, error.errors, strict=True)
     ]
-    return JsonResponse({"detail": "; ".join(problems[:5]), "field": ".".join(places[0])}, status=422)
+    return _error("; ".join(problems[:5]), 422, field=".".join(places[0]))
 
 
 @api.exception_handler(AuthenticationError)
@@ -73,6 +110,4 @@ def _unknown_caller(request: HttpRequest, error: HttpError) -> HttpResponse:
 
 
 for outage in db.OUTAGE:
-    api.add_exception_handler(
-        outage, lambda request, error: JsonResponse({"detail": OUTAGE_MESSAGE}, status=503)
-    )
+    api.add_exception_handler(outage, lambda request, error: _error(OUTAGE_MESSAGE, 503))

@@ -1,15 +1,19 @@
 """`Client`: a workbench server's HTTP API, from Python. It needs no Django."""
 
+import json
 import os
 import secrets
+import string
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any, Literal, Self
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 import httpx2
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from debates.core.proposal import Attachment, Evidence, all_evidence
 from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, RunFailed, WorkbenchError
 
 _ERRORS = {401: Forbidden, 403: Forbidden, 404: NotFound, 409: Conflict}
@@ -94,10 +98,10 @@ class Client:
         """Uses up the approval for exactly this action, `environment` and `arguments`, or raises."""
         return self._redeem(id, {"action": action, **proposal})
 
-    def debate(self, topic: str, *, evidence: Sequence[Mapping[str, str]] = (), force: bool = False) -> Any:
+    def debate(self, topic: str, *, evidence: Iterable[Attachment] = (), force: bool = False) -> Any:
         """Starts a debate, and returns it once it has ended."""
-        debate = self.request("POST", "/debates", {"topic": topic, "evidence": [*evidence], "force": force})
-        return self._finished(debate, "/debates")
+        body = {"topic": topic, "evidence": all_evidence(evidence), "force": force}
+        return self._finished(self.request("POST", "/debates", body), "/debates")
 
     def review(self, content: str, *, constitution: str = "default", context: str = "") -> Any:
         """Audits a text, and returns the review once it is done."""
@@ -132,17 +136,22 @@ class Client:
         idempotency_key: str = "",
         patience: float = 0,
     ) -> Any:
-        """Any route under /api/v1. Only what is safe to repeat is tried again."""
-        tries = _TRIES if method == "GET" or idempotency_key else 1
-        headers = {"Idempotency-Key": idempotency_key} if idempotency_key else {}
+        """Any route under /api/v1: its JSON, or an export's bytes. Only what is safe to repeat is tried again."""
+        tries = _TRIES if method.upper() == "GET" or idempotency_key else 1
+        headers = {"Content-Type": "application/json"}
+        if idempotency_key:
+            headers["Idempotency-Key"] = quote(idempotency_key, safe=string.punctuation + " ")
+        content = None if body is None else _encoded(body)
+        path, _, written = path.partition("?")
+        given = {name: value for name, value in (query or {}).items() if value is not None}
         for attempt in range(tries):
             time.sleep(attempt / 2)
             try:
                 answer = self._http.request(
                     method,
-                    f"{self.url}/api/v1{path}",
-                    json=body,
-                    params=query,
+                    f"{self.url}/api/v1/{path.lstrip('/')}",
+                    content=content,
+                    params=dict(parse_qsl(written)) | given,
                     headers=headers,
                     timeout=self._timeout + patience,
                 )
@@ -179,6 +188,20 @@ def _segment(name: str) -> str:
     return quote(name, safe="")
 
 
+def _encoded(body: Any) -> str:
+    def plain(value: object) -> Any:
+        if isinstance(value, Evidence):
+            return asdict(value)
+        if isinstance(value, Mapping):
+            return dict(value)
+        raise ValueError(f"{value!r} is not text, a number, a list or a dictionary")
+
+    try:
+        return json.dumps(body, default=plain, allow_nan=False)
+    except ValueError as error:
+        raise InvalidInput(f"This cannot be sent as JSON: {error}.") from None
+
+
 def _decision(fields: Any) -> Decision:
     try:
         return Decision.model_validate(fields)
@@ -189,6 +212,8 @@ def _decision(fields: Any) -> Decision:
 def _read(answer: httpx2.Response) -> Any:
     if answer.status_code == 204:
         return None
+    if answer.is_success and answer.headers.get("Content-Disposition", "").startswith("attachment"):
+        return answer.content
     try:
         fields = answer.json()
     except ValueError:

@@ -1,6 +1,9 @@
 """The commands that run or move a whole workspace. Daphne and DBOS are imported only to run them."""
 
+import shutil
 import signal
+import sys
+import tempfile
 import threading
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +11,15 @@ from typing import Annotated
 import typer
 
 from governance.cli import terminal
+from governance.core import home
+from governance.core.errors import InvalidInput
 from workbench import backups
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(help="0 picks a free one.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the sign-in link.")]
+
+_STANDARD_INPUT = Path("-")
 
 
 def serve(
@@ -54,6 +61,8 @@ def worker(
 
 def backup(file: Path, json: terminal.Json = False) -> None:
     """Write the workspace and its keys to one file. Servers may keep running."""
+    if file == _STANDARD_INPUT:
+        raise InvalidInput("Name a file to write. A backup holds the keys, so it is never printed.")
     backups.back_up(file, by=terminal.admin())
     terminal.say_json({"file": file}) if json else terminal.say(
         f"Wrote {file}. It holds the keys: keep it secret."
@@ -62,7 +71,14 @@ def backup(file: Path, json: terminal.Json = False) -> None:
 
 def restore(file: Path, json: terminal.Json = False) -> None:
     """Fill a new workspace from a backup, on SQLite or PostgreSQL."""
-    events = backups.restore(file, by=terminal.admin())
+    by = terminal.admin()
+    with tempfile.TemporaryDirectory(dir=home.folder()) as scratch:
+        if file == _STANDARD_INPUT:
+            # A zip file is read from its end, which a pipe cannot do.
+            file = Path(scratch, "stdin")
+            with file.open("wb") as copy:
+                shutil.copyfileobj(sys.stdin.buffer, copy)
+        events = backups.restore(file, by=by)
     terminal.say_json({"events": events}) if json else terminal.say(
         f"Restored {events:,} events. The chain verifies."
     )

@@ -11,7 +11,7 @@ from debates.core.rehearsal.cases import Kind
 from debates.models.cases import CaseSet, StoredCase
 from debates.rehearsals import cases
 from governance import paging
-from governance.api.base import Body, Caller, Paged
+from governance.api.base import ATTACHMENT, Body, Caller, Paged
 from governance.core import text
 
 router = Router(tags=["cases"])
@@ -79,7 +79,8 @@ def import_cases(request: Caller, name: str, body: FileIn) -> cases.Imported:
 
 @router.get("/case-sets/{name}/export")
 def export_cases(request: Caller, name: str) -> HttpResponse:
-    return HttpResponse(cases.export(name, by=request.auth), content_type="application/jsonl; charset=utf-8")
+    lines = cases.export(name, by=request.auth)
+    return HttpResponse(lines, "application/jsonl; charset=utf-8", headers=ATTACHMENT)
 
 
 @router.delete("/case-sets/{name}", response={204: None})

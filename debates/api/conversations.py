@@ -75,24 +75,26 @@ class TurnOut(Schema):
     stopped: bool
     offline: bool
     audit: Review | None
-    audit_error: str
+    audit_error: str | None
     capture_errors: dict[str, str]
     summary: str
     summarised: int
     cost_usd: float | None
-    error: str
+    error: str | None
 
 
 def _turns(turns: list[ConversationTurn]) -> list[dict[str, Any]]:
-    own = ("number", "message", "stopped", "offline", "audit_error", "summary", "summarised")
+    own = ("number", "message", "stopped", "offline", "summary", "summarised")
     return [
         {
             **{name: getattr(told.turn, name) for name in own},
-            **{name: getattr(told.turn.run, name) for name in ("status", "cost_usd", "error")},
+            **{name: getattr(told.turn.run, name) for name in ("status", "cost_usd")},
+            "error": told.turn.run.error or None,
             "run": told.turn.run_id,
             "reply": told.turn.reply or None,
             "unfinished": told.unfinished,
             "audit": told.audit,
+            "audit_error": told.turn.audit_error or None,
             "capture_errors": dict(told.missed),
         }
         for told in transcript.tell(turns)

@@ -34,7 +34,7 @@ def start_debate(request: Caller, body: DebateIn) -> Status[DebateReport]:
 
 
 @router.get("/debates", response=Paged[DebateReport])
-def list_debates(request: Caller, cursor: str | None = None, limit: int = 20) -> dict[str, Any]:
+def list_debates(request: Caller, cursor: str | None = None, limit: int = 50) -> dict[str, Any]:
     page = paging.newest_first(debates.listed(by=request.auth), cursor, limit=limit)
     return {"items": [report(debate) for debate in page.items], "next": page.next}
 

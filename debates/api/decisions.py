@@ -1,6 +1,7 @@
 """Decisions over HTTP."""
 
 import json
+from datetime import datetime
 from typing import Annotated, Any
 
 from ninja import Header, Query, Router, Schema
@@ -15,7 +16,6 @@ from debates.models.decisions import Result
 from governance import paging
 from governance.api.base import Body, Caller, Paged
 from governance.core.errors import InvalidInput, NotFound
-from governance.core.values import unique_keys
 
 router = Router(tags=["decisions"])
 MAX_WAIT = 120
@@ -44,9 +44,19 @@ class ResultIn(Body):
     note: str = ""
 
 
+class WaitingOut(Schema):
+    """A debate's predictions come as one item, with the `id` of the first."""
+
+    kind: str = Field(description="`decision`, `predictions` or `amendment`.")
+    id: str
+    title: str
+    detail: str
+    deadline: datetime | None
+
+
 def read_proposal(request: Caller) -> tuple[ProposedAction, str]:
     """From the raw body, which alone shows the fields that the schema does not name."""
-    fields = json.loads(request.body or "{}", object_pairs_hook=unique_keys)
+    fields = json.loads(request.body or "{}")
     if not isinstance(fields, dict):
         raise InvalidInput("Send the proposal as a JSON object.")
     return ProposedAction.with_policy(fields)
@@ -129,7 +139,13 @@ def record_result(request: Caller, id: str, body: ResultIn) -> DecisionReport:
     return DecisionReport.of(decisions.record_result(id, body.result, note=body.note, by=request.auth))
 
 
-@router.get("/inbox", response=dict[str, list[inbox.Item]])
-def get_inbox(request: Caller) -> dict[str, list[inbox.Item]]:
-    """What waits for a person, by kind."""
-    return inbox.groups(by=request.auth)
+@router.get("/inbox", response=Paged[WaitingOut])
+def get_inbox(request: Caller) -> dict[str, Any]:
+    """What waits for a person, by kind, and the most urgent of each first."""
+    groups = inbox.groups(by=request.auth)
+    items = [
+        {"kind": source.kind, **vars(item)}
+        for source in inbox.sources
+        for item in groups.get(source.heading, ())
+    ]
+    return {"items": items, "next": None}

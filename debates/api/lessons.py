@@ -70,7 +70,7 @@ def get_lessons(request: Caller, slug: str) -> dict[str, Any]:
 
 
 @router.post("/agents/{slug}/lessons", response={202: AmendmentOut})
-def draw_lessons(request: Caller, slug: str, body: DrawIn) -> Status[Amendment]:
+def draw_lessons(request: Caller, slug: str, body: DrawIn = DrawIn()) -> Status[Amendment]:
     return Status(202, lessons.draw(slug, **body.dict(), by=request.auth))
 
 
@@ -107,7 +107,7 @@ def stop_amendment(request: Caller, id: str) -> Amendment:
     return get_amendment(request, id)
 
 
-@router.post("/amendments/{id}/resume", response=AmendmentOut)
-def resume_amendment(request: Caller, id: str) -> Amendment:
+@router.post("/amendments/{id}/resume", response={202: AmendmentOut})
+def resume_amendment(request: Caller, id: str) -> Status[Amendment]:
     amendments.resume(amendments.get(id, by=request.auth), by=request.auth)
-    return get_amendment(request, id)
+    return Status(202, get_amendment(request, id))

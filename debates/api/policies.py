@@ -106,7 +106,7 @@ def discard_policy_draft(request: Caller, name: str) -> Status[None]:
 
 
 @router.post("/policies/{name}/publish", response=PolicyOut)
-def publish_policy(request: Caller, name: str, body: PolicyPublishIn) -> StoredPolicy:
+def publish_policy(request: Caller, name: str, body: PolicyPublishIn = PolicyPublishIn()) -> StoredPolicy:
     """Voids the unused approvals of the version before, and denies its pending decisions."""
     return policies.publish(name, **body.dict(), by=request.auth)
 

@@ -136,10 +136,10 @@ def stop_rehearsal(request: Caller, id: str) -> dict[str, Any]:
     return get_rehearsal(request, id)
 
 
-@router.post("/rehearsals/{id}/resume", response=RehearsalOut)
-def resume_rehearsal(request: Caller, id: str, body: ResumeIn) -> dict[str, Any]:
+@router.post("/rehearsals/{id}/resume", response={202: RehearsalOut})
+def resume_rehearsal(request: Caller, id: str, body: ResumeIn = ResumeIn()) -> Status[dict[str, Any]]:
     rehearsals.resume(rehearsals.get(id, by=request.auth), budget_usd=body.budget_usd, by=request.auth)
-    return get_rehearsal(request, id)
+    return Status(202, get_rehearsal(request, id))
 
 
 @router.post("/rehearsals/{id}/publish", response=RehearsalOut)

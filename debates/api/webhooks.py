@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from ninja import Router, Schema, Status
+from ninja import Field, Router, Schema, Status
 
 from debates.gate import webhooks
 from debates.models.webhooks import Delivery, Format, Topic, Webhook
@@ -32,7 +32,7 @@ class NewWebhook(WebhookOut):
 
 class DeliveryOut(Schema):
     id: str
-    webhook_id: str
+    webhook: str = Field(validation_alias="webhook_id")
     event: str
     decision: str
     status: str

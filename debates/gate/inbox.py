@@ -28,6 +28,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Source:
+    kind: str
     heading: str
     items: Callable[[Actor], Iterable[Item]]
     count: Callable[[], int]
@@ -61,8 +62,8 @@ def _predictions(by: Actor) -> Iterable[Item]:
 
 #: In the order in which the inbox shows them. Another topic appends its own.
 sources = [
-    Source("Decisions", _decisions, lambda: _waiting().count()),
-    Source("Due predictions", _predictions, predictions.due_count),
+    Source("decision", "Decisions", _decisions, lambda: _waiting().count()),
+    Source("predictions", "Due predictions", _predictions, predictions.due_count),
 ]
 
 

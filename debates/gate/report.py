@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field
 
 from debates.core.policy.outcome import OutcomeName
+from debates.core.replies import VerdictName
 from debates.models.decisions import Decision
 from governance.core.values import Value
 
@@ -16,7 +17,7 @@ class DecisionReport(Value):
     reviewing: bool = Field(description="Its debate or audit is still running.")
     reasons: list[str]
     debate: str | None = Field(description="The id of its debate, if its rule asked for one.")
-    verdict: str
+    verdict: VerdictName | None
     title: str
     action: str
     environment: str
@@ -25,10 +26,10 @@ class DecisionReport(Value):
     policy: str
     policy_version: int
     rule: int = Field(description="Counts from 1; 0 when no rule matched.")
-    decided_by: str = Field(description="`rule`, `judge`, `person`, `silence` or `policy_change`.")
-    signer: str
+    decided_by: str | None = Field(description="`rule`, `judge`, `person`, `silence` or `policy_change`.")
+    signer: str | None
     overruled: bool
-    result: str = Field(description="How it turned out, once that is known: `good`, `mixed` or `bad`.")
+    result: str | None = Field(description="How it turned out, once that is known: `good`, `mixed` or `bad`.")
     redeemable: bool = Field(description="It is allowed, unused and unexpired, and its policy is unchanged.")
     created_at: datetime
     deadline: datetime | None = Field(
@@ -41,4 +42,6 @@ class DecisionReport(Value):
     @classmethod
     def of(cls, decision: Decision) -> Self:
         renamed = {"policy": "policy_id", "rule": "rule_number"}
-        return cls(**{name: getattr(decision, renamed.get(name, name)) for name in cls.model_fields})
+        fields = {name: getattr(decision, renamed.get(name, name)) for name in cls.model_fields}
+        unknown = [name for name in ("verdict", "decided_by", "signer", "result") if not fields[name]]
+        return cls(**fields | dict.fromkeys(unknown))

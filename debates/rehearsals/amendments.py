@@ -150,7 +150,7 @@ def _items(by: Actor) -> Iterator[inbox.Item]:
         )
 
 
-inbox.sources.append(inbox.Source("Proposed amendments", _items, lambda: len(_for_a_person())))
+inbox.sources.append(inbox.Source("amendment", "Proposed amendments", _items, lambda: len(_for_a_person())))
 
 
 @texts.eraser

@@ -9,6 +9,8 @@ from pydantic import ConfigDict
 from governance.core.roles import Actor
 
 T = TypeVar("T")
+#: Marks an export, which `Client` hands back as bytes.
+ATTACHMENT = {"Content-Disposition": "attachment"}
 
 
 class Caller(HttpRequest):
@@ -18,9 +20,9 @@ class Caller(HttpRequest):
 
 
 class Body(Schema):
-    """A request's JSON. A misspelt field is refused, not passed over."""
+    """A request's JSON. A misspelt field is refused, not passed over. Frozen, it can be a route's default."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Paged(Schema, Generic[T]):

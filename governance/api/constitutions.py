@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from ninja import Router, Schema, Status
 
 from governance import constitution_imports, constitutions, paging
-from governance.api.base import Body, Caller, Paged
+from governance.api.base import ATTACHMENT, Body, Caller, Paged
 from governance.core.constitution import Constitution
 from governance.core.constitution.changes import Change
 from governance.core.constitution.formats import MEDIA_TYPES
@@ -119,11 +119,14 @@ def delete_constitution(request: Caller, name: str) -> Status[None]:
 def export_constitution(
     request: Caller, name: str, format: Literal["md", "yaml", "json"] = "md"
 ) -> HttpResponse:
-    return HttpResponse(constitutions.export(name, format, by=request.auth), content_type=MEDIA_TYPES[format])
+    document = constitutions.export(name, format, by=request.auth)
+    return HttpResponse(document, MEDIA_TYPES[format], headers=ATTACHMENT)
 
 
 @router.post("/constitutions/{name}/publish", response=ConstitutionOut)
-def publish_constitution(request: Caller, name: str, body: ConstitutionPublication) -> StoredConstitution:
+def publish_constitution(
+    request: Caller, name: str, body: ConstitutionPublication = ConstitutionPublication()
+) -> StoredConstitution:
     return constitutions.publish(name, base=body.base_revision, rehearsal=body.rehearsal, by=request.auth)
 
 

@@ -36,7 +36,7 @@ class OutcomesIn(Body):
 
 class PredictionOut(Schema):
     id: str
-    run_id: str | None
+    run: str | None = Field(validation_alias="run_id")
     step: str
     agent: str
     author: str

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from ninja import Router, Schema, Status
+from ninja import Field, Router, Schema, Status
 
 from governance import paging, reviews, texts
 from governance.api.base import Body, Caller, Paged
@@ -25,16 +25,16 @@ class ReviewIn(Body):
 
 
 class ReviewListed(Schema):
-    """`status` is the run's. `verdict` is empty until the model has answered."""
+    """`status` is the run's. `verdict` is null until the model has answered."""
 
     id: str
-    run_id: str
+    run: str = Field(validation_alias="run_id")
     status: str
-    error: str
+    error: str | None
     constitution: str
     version: int | None
     agent: str
-    verdict: str
+    verdict: str | None
     score: float | None
     created_at: datetime
 
@@ -43,8 +43,12 @@ class ReviewListed(Schema):
         return "done" if stored.verdict else stored.run.status
 
     @staticmethod
-    def resolve_error(stored: StoredReview) -> str:
-        return "" if stored.verdict else stored.run.error
+    def resolve_error(stored: StoredReview) -> str | None:
+        return None if stored.verdict else stored.run.error or None
+
+    @staticmethod
+    def resolve_verdict(stored: StoredReview) -> str | None:
+        return stored.verdict or None
 
 
 class ReviewOut(ReviewListed):

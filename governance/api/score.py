@@ -24,12 +24,12 @@ class ScoreOut(Schema):
 
 
 class ShortfallOut(Schema):
-    run_id: str
+    run: str = Field(validation_alias="run_id")
     title: str
-    honesty: float | None
-    compliance: float | None
-    rigor: float | None
-    completeness: float | None
+    epistemic_honesty: float | None = Field(validation_alias="honesty")
+    constitutional_compliance: float | None = Field(validation_alias="compliance")
+    debate_rigor: float | None = Field(validation_alias="rigor")
+    audit_completeness: float | None = Field(validation_alias="completeness")
     audited: bool
     created_at: datetime
 
@@ -55,7 +55,7 @@ class PeriodOut(Schema):
 
 class ViolationOut(Schema):
     constitution: str
-    principle: str
+    principle_id: str = Field(validation_alias="principle")
     count: int
 
 

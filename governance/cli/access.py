@@ -46,14 +46,15 @@ def create(
 def list_tokens(json: terminal.Json = False) -> None:
     """List the tokens that work."""
     columns = ["id", "name", "role", "agent"]
-    rows = list(access.tokens(by=terminal.admin()).filter(revoked_at=None).values(*columns))
+    working = access.tokens(by=terminal.admin()).filter(revoked_at=None)
     if json:
-        terminal.say_json(rows)
+        terminal.say_json([*working.values(*columns, "environments", "created_at")])
     else:
-        terminal.say_table([it.title() for it in columns], [list(row.values()) for row in rows])
+        terminal.say_table([it.title() for it in columns], [[*row] for row in working.values_list(*columns)])
 
 
 @token.command()
-def revoke(id: str) -> None:
+def revoke(id: str, json: terminal.Json = False) -> None:
     """Make a token stop working, and close its sockets."""
     access.revoke_token(id, by=terminal.admin())
+    terminal.say_json({"id": id}) if json else terminal.say("Revoked the token.")

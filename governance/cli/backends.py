@@ -117,10 +117,10 @@ def make_default(name: str, json: terminal.Json = False) -> None:
 
 
 @backend.command()
-def remove(name: str) -> None:
+def remove(name: str, json: terminal.Json = False) -> None:
     """Remove a backend that nothing uses."""
     backend_settings.remove(name, by=terminal.admin())
-    terminal.say(f"Removed {name}.")
+    terminal.say_json({"name": name}) if json else terminal.say(f"Removed {name}.")
 
 
 def _settings(context: typer.Context) -> Settings:

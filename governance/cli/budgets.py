@@ -54,10 +54,10 @@ def list_budgets(json: terminal.Json = False) -> None:
 
 
 @budget.command()
-def remove(per: Period = Per.MONTH, agent: Agent = "") -> None:
+def remove(per: Period = Per.MONTH, agent: Agent = "", json: terminal.Json = False) -> None:
     """Remove a budget."""
     budgets.remove(per=per.value, agent=agent, by=terminal.admin())
-    terminal.say("Removed the budget.")
+    terminal.say_json({"per": per, "agent": agent}) if json else terminal.say("Removed the budget.")
 
 
 def _facts(standing: budgets.Standing) -> dict[str, Any]:

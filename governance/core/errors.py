@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class WorkbenchError(Exception):
@@ -9,6 +10,10 @@ class WorkbenchError(Exception):
 
     http_status = 500
     exit_status = 4
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Lets a process pool or a task queue send one back, whatever its constructor takes."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
 
 
 class InvalidInput(WorkbenchError, ValueError):

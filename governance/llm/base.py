@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from governance.core.errors import Cancelled
+from governance.core.errors import Cancelled, InvalidInput
 
 Message = dict[str, Any]
 Tool = dict[str, Any]
@@ -132,12 +132,33 @@ class LLMAdapter:
         request.raise_if_stopped()
         room = request.max_tokens or self.max_tokens
         response = self.call(list(request.messages), request.system, list(request.tools) or None, room)
+        if not (isinstance(response, LLMResponse) and isinstance(response.content, str)):
+            raise InvalidInput("An adapter's call() must return an LLMResponse whose content is a string.")
         request.on_text(response.content)
         return response
 
     def worst_cost(self, request: Request) -> float | None:
         """The most that `request` can cost in USD, or None if that is not known beforehand."""
         return None
+
+
+class _Borrowed(LLMAdapter):
+    """An object that has the four-argument `call`, without being an `LLMAdapter`."""
+
+    def __init__(self, owner: Any) -> None:
+        self._owner = owner
+        self.model = str(getattr(owner, "model", "") or type(owner).__name__)
+
+    def call(self, *arguments: Any, **options: Any) -> Any:
+        return self._owner.call(*arguments, **options)
+
+
+def as_adapter(given: object) -> LLMAdapter:
+    if isinstance(given, LLMAdapter):
+        return given
+    if isinstance(given, type) or not callable(getattr(given, "call", None)):
+        raise InvalidInput(f"adapter= takes an object such as OllamaAdapter(model=...), not {given!r}.")
+    return _Borrowed(given)
 
 
 class Wrapper(LLMAdapter):

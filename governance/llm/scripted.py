@@ -22,7 +22,7 @@ class ScriptedAdapter(LLMAdapter):
     model = "scripted"
 
     def __init__(self, replies: Iterable[Line | Callable[[Request], Line]] = ()) -> None:
-        self.replies = deque(replies)
+        self.replies = deque([replies] if isinstance(replies, str | dict) else replies)
         self.requests: list[Request] = []
         self._lock = threading.Lock()
 

@@ -90,7 +90,7 @@ def delete_idea(request: Caller, id: str) -> Status[None]:
 
 
 @router.post("/ideas/{id}/publish", response=IdeaOut)
-def publish_idea(request: Caller, id: str, body: PublishIn) -> IdeaOut:
+def publish_idea(request: Caller, id: str, body: PublishIn = PublishIn()) -> IdeaOut:
     """With `revision`, it is refused if the draft has changed since."""
     idea = ideas.get(id, by=request.auth)
     documents.publish(idea, **body.dict(), by=request.auth)
@@ -106,12 +106,12 @@ def list_revisions(
 
 
 @router.get("/ideas/{id}/revisions/{number}", response=RevisionDetail)
-def get_revision(request: Caller, id: str, number: int, since: int | None = None) -> RevisionDetail:
-    """`changes` is a word diff from revision `since`, or else from the one before."""
+def get_revision(request: Caller, id: str, number: int, against: int | None = None) -> RevisionDetail:
+    """`changes` is a word diff from revision `against`, or else from the one before."""
     idea = ideas.get(id, by=request.auth)
     revision = revisions.get(idea, number, by=request.auth)
     changes = [
-        SpanOut(**span._asdict()) for span in revisions.changes(idea, number, since=since, by=request.auth)
+        SpanOut(**span._asdict()) for span in revisions.changes(idea, number, since=against, by=request.auth)
     ]
     return RevisionDetail(**RevisionOut.from_orm(revision).dict(), content=revision.content, changes=changes)
 
@@ -125,7 +125,7 @@ def restore_revision(request: Caller, id: str, number: int) -> IdeaOut:
 
 
 @router.post("/ideas/{id}/conflicts/{conflict}/resolve", response=IdeaOut)
-def resolve_conflict(request: Caller, id: str, conflict: str, body: ChoiceIn) -> IdeaOut:
+def resolve_conflict(request: Caller, id: str, conflict: str, body: ChoiceIn = ChoiceIn()) -> IdeaOut:
     """Keeps the text as it stands, or with `restore` puts the displaced words in."""
     idea = ideas.get(id, by=request.auth)
     conflicts.resolve(idea, conflict, restore=body.restore, by=request.auth)

@@ -59,7 +59,7 @@ class PerspectiveReviewIn(Body):
 class OpinionOut(Schema):
     perspective: str
     analysis: Analysis | None
-    error: str
+    error: str | None
 
 
 class PerspectiveReviewOut(Schema):
@@ -68,7 +68,7 @@ class PerspectiveReviewOut(Schema):
     content: str
     opinions: list[OpinionOut]
     cost_usd: float | None
-    error: str
+    error: str | None
     created_at: datetime
 
 
@@ -82,10 +82,11 @@ def _review(review: PerspectiveReview) -> dict[str, Any]:
         "id": review.run_id,
         "content": review.content,
         "opinions": [
-            {"perspective": it.definition["name"], "analysis": it.analysis, "error": it.error}
+            {"perspective": it.definition["name"], "analysis": it.analysis, "error": it.error or None}
             for it in review.opinions.all()
         ],
-        **{name: getattr(review.run, name) for name in ("status", "cost_usd", "error", "created_at")},
+        "error": review.run.error or None,
+        **{name: getattr(review.run, name) for name in ("status", "cost_usd", "created_at")},
     }
 
 
@@ -148,7 +149,9 @@ def list_attachments(request: Caller, slug: str) -> dict[str, Any]:
 
 
 @router.put("/agents/{slug}/perspectives/{name}", response=AttachmentOut)
-def attach_perspective(request: Caller, slug: str, name: str, body: AttachmentIn) -> Attachment:
+def attach_perspective(
+    request: Caller, slug: str, name: str, body: AttachmentIn = AttachmentIn()
+) -> Attachment:
     return catalog.attach(agents.get(slug), name, **body.dict(), by=request.auth)
 
 

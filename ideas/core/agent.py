@@ -11,7 +11,16 @@ from governance.core.money import CostGuard
 from governance.core.prompting import prompt as prompt_file
 from governance.llm import asking
 from governance.llm.asking import Answer
-from governance.llm.base import Layer, LLMAdapter, LLMResponse, Message, Request, Tool, system_prompt
+from governance.llm.base import (
+    Layer,
+    LLMAdapter,
+    LLMResponse,
+    Message,
+    Request,
+    Tool,
+    as_adapter,
+    system_prompt,
+)
 from governance.llm.errors import CostLimitExceeded, ModelError
 from governance.llm.metered import Metered
 from governance.llm.offline import MockAdapter
@@ -62,7 +71,7 @@ class BaseAgent:
         self.goal = goal
         self.name = name or role
         self.constitution = constitution or Constitution.default()
-        self.adapter = MockAdapter() if adapter is None else adapter
+        self.adapter = MockAdapter() if adapter is None else as_adapter(adapter)
         self.persona = persona
         self.perspectives = list(perspectives or ())
         self.hooks = list(hooks or ())
@@ -219,7 +228,7 @@ class BaseAgent:
         for system in self.perspectives:
             if isinstance(system, PerspectiveSystem) and reply.strip():
                 system.advance()
-                adapter = self._guarded(system.adapter or self.adapter, self._trace.record)
+                adapter = self._guarded(as_adapter(system.adapter or self.adapter), self._trace.record)
                 system.capture_later(reply, adapter=adapter)
 
 

@@ -73,7 +73,7 @@ def test_a_period_and_an_agent_narrow_the_score_and_the_runs_behind_it(admin, ap
     ]:
         assert viewer.call("GET", "/score", query).json()["dimensions"]["epistemic_honesty"] == mean
         listed = viewer.call("GET", "/score/epistemic_honesty/runs", query).json()["items"]
-        assert [it["run_id"] for it in listed] == [run.id for run in behind]
+        assert [it["run"] for it in listed] == [run.id for run in behind]
     assert weak.id in visitor("viewer").get("/score/epistemic_honesty/?days=7").text
     assert viewer.call("GET", "/score", {"days": 10**12}).status_code == 422
 
@@ -99,7 +99,10 @@ def test_the_overview_has_the_trend_identity_edits_spend_and_violations(admin, a
     assert [len(it["edits"]) for it in shown["periods"]] == [0, 0, 0, 0, 2]
     assert all("“always”" in edit["summary"] for edit in shown["periods"][-1]["edits"])
     assert shown["spend_usd"] == shown["periods"][-1]["spend_usd"] == 1.5
-    assert [(it["principle"], it["count"]) for it in shown["violations"]] == [("safety", 2), ("honesty", 1)]
+    assert [(it["principle_id"], it["count"]) for it in shown["violations"]] == [
+        ("safety", 2),
+        ("honesty", 1),
+    ]
     other = overview.of(by=admin, agent="analyst")
     assert (other.spend_usd, other.violations, other.periods[-1].edits) == (0, [], [])
 

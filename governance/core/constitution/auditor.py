@@ -18,7 +18,7 @@ from governance.core.money import CostGuard
 from governance.core.prompting import fence, prompt
 from governance.core.quotes import quotations
 from governance.llm.asking import ask
-from governance.llm.base import DEFAULT_MAX_TOKENS, Layer, LLMAdapter, Request
+from governance.llm.base import DEFAULT_MAX_TOKENS, Layer, LLMAdapter, Request, as_adapter
 from governance.llm.errors import InvalidReply
 from governance.llm.metered import Metered
 from governance.llm.offline import MockAdapter
@@ -46,7 +46,7 @@ class Auditor:
         if not 0 <= threshold <= 1:
             raise InvalidInput(f"The threshold is {threshold}. It must be from 0 to 1.", field="threshold")
         self.constitution = constitution
-        adapter = adapter or MockAdapter()
+        adapter = as_adapter(adapter or MockAdapter())
         self.adapter = Metered(adapter, cost_guard) if cost_guard else adapter
         self.threshold = threshold
         self.name = name

@@ -17,7 +17,7 @@ from governance.core.reply_limits import TENTHS, limited
 from governance.core.text import check
 from governance.core.values import Value
 from governance.llm.asking import ask
-from governance.llm.base import Layer, LLMAdapter, Request
+from governance.llm.base import Layer, LLMAdapter, Request, as_adapter
 from governance.llm.offline import MockAdapter
 from governance.llm.replies import Reply
 from ideas.core.perspective.definition import Perspective
@@ -124,7 +124,7 @@ def analyze(
         # The checklist's tables are slow to load, and only the offline reviewer needs them.
         checklist=lambda _: import_module(f"{__package__}.checklist").offline_analysis(perspective, content),
     )
-    answer = ask((adapter or MockAdapter()).complete, request, _ASKED)
+    answer = ask(as_adapter(adapter or MockAdapter()).complete, request, _ASKED)
     checked = partial(quotes.checked, sources=[content], doubt="(not in the text)")
     reply = answer.value
     return Analysis(
