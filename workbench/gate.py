@@ -75,7 +75,7 @@ def _ask_server(fields: dict[str, Any], wait: float | None) -> dict[str, Any]:
 
 
 def _where(report: dict[str, Any]) -> str:
-    page = os.environ.get("WORKBENCH_URL", "").rstrip("/") + report["url"]
+    page = os.environ.get("WORKBENCH_URL", "").strip().rstrip("/").removesuffix("/api/v1") + report["url"]
     if report["outcome"] != "pending":
         return f"Decision {report['id']}"
     if report["reviewing"]:

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.http import HttpResponse
-from ninja import Router, Schema, Status
+from ninja import Field, Router, Schema, Status
 
 from debates.api.debates import EvidenceIn
 from debates.core.rehearsal.cases import Kind
@@ -60,7 +60,7 @@ class FileIn(Body):
 
 class SetOut(Schema):
     name: str
-    size: int
+    cases: int = Field(validation_alias="size")
     labelled: int
     model_labelled: bool
 

@@ -40,7 +40,7 @@ def list_policies(json: terminal.Json = False) -> None:
     listed = policies.listed(by=terminal.admin())
     if json:
         terminal.say_json(
-            [{"name": it.name, "version": it.version, "draft": bool(it.draft)} for it in listed]
+            [{"name": it.name, "version": it.version, "has_draft": bool(it.draft)} for it in listed]
         )
         return
     rows = [[it.name, str(it.version or "none"), "yes" if it.draft else ""] for it in listed]
@@ -83,7 +83,7 @@ def _report(stored: StoredPolicy, json: bool) -> None:
             {
                 "name": stored.name,
                 "version": stored.version,
-                "draft": bool(stored.draft),
+                "has_draft": bool(stored.draft),
                 "problems": problems,
             }
         )

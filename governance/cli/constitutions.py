@@ -26,7 +26,7 @@ def import_file(
     stored = None if preview else constitution_imports.accept(read, by=by)
     value, is_draft = read.constitution, bool(stored and stored.draft)
     if json:
-        state = {"notes": read.notes, "saved": stored is not None, "draft": is_draft}
+        state = {"notes": read.notes, "saved": stored is not None, "has_draft": is_draft}
         terminal.say_json(value.model_dump() | state)
         return
     _list_principles(value)
@@ -59,7 +59,7 @@ def list_constitutions(json: terminal.Json = False) -> None:
             "name": it.name,
             "version": it.version,
             "principles": len(it.published.principles),
-            "draft": bool(it.draft),
+            "has_draft": bool(it.draft),
         }
         for it in constitutions.listed(by=terminal.admin())
     ]
@@ -67,7 +67,7 @@ def list_constitutions(json: terminal.Json = False) -> None:
         terminal.say_json(rows)
         return
     cells = [
-        [str(it["name"]), str(it["version"]), str(it["principles"]), "waiting" if it["draft"] else ""]
+        [str(it["name"]), str(it["version"]), str(it["principles"]), "waiting" if it["has_draft"] else ""]
         for it in rows
     ]
     terminal.say_table(["Name", "Version", "Principles", "Draft"], cells)

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
@@ -198,6 +199,13 @@ def _places(headings: Sequence[str], columns: Sequence[Column], where: str) -> d
             seen = text.excerpt(", ".join(headings)) or "nothing"
             raise InvalidInput(
                 f"{where}: no column is called {' or '.join(names)}. Found: {seen}.", field="file"
+            )
+        if found is None and (near := get_close_matches(_key(column.name), keys, n=1, cutoff=0.9)):
+            # Passed over like other columns, `expectd` would leave every case without its label.
+            heading = headings[keys.index(near[0])]
+            raise InvalidInput(
+                f"{where}: is {heading} meant to be {column.name}? Spell it so, or give it another name.",
+                field="file",
             )
         if found is not None:
             if keys.count(found) > 1:

@@ -7,6 +7,7 @@ import pytest
 from django.core.wsgi import get_wsgi_application
 
 import workbench
+from debates.core.rehearsal import cases
 from governance import access
 from tests.support.processes import ROOT
 from workbench.api import api as routes
@@ -72,6 +73,14 @@ def test_a_stray_parameter_changes_no_budget(client):
 def test_a_body_with_no_required_field_may_be_left_out(client):
     client.request("PUT", "/policies/open", {"source": "rules: [{effect: ask}]"})
     assert client.request("POST", "/policies/open/publish")["version"] == 1
+
+
+@pytest.mark.parametrize(
+    "content", ['{"proposal": "Go.", "expectd": "deny"}', "Proposal;Enviroment\nGo.;prod"]
+)
+def test_a_misspelt_heading_is_refused_rather_than_dropped(content):
+    with pytest.raises(workbench.InvalidInput, match=r"line 1: is \w+ meant to be"):
+        cases.read(content.encode(), name="cases")
 
 
 def test_the_client_keeps_a_filter_in_the_path_and_drops_an_empty_one(client):

@@ -32,7 +32,11 @@ class Comparison:
         """`expected` says that the rule names this action, so leaving the argument out is no way past it."""
         value: Any = facts.arguments
         for key in self.path.split("."):
-            value = value.get(key, _MISSING) if isinstance(value, Mapping) else _MISSING
+            level = value if isinstance(value, Mapping) else {}
+            value = level.get(key, _MISSING)
+            # Some JSON readers ignore case, and would act on `Amount` in place of `amount`.
+            if key in level and any(it.casefold() == key.casefold() and level[it] != value for it in level):
+                return Match(Fit.DOUBTFUL, f"{key} is given twice, in different letter case")
         if value is not _MISSING:
             return self._of(value)
         name = split(self.path.rpartition(".")[2])

@@ -41,6 +41,16 @@ def test_a_field_of_a_part_still_denies_and_hides_no_other_action():
     assert effect(policy, [{"action": "read"}, {"command": "reboot"}]) == "deny"
 
 
+def test_an_argument_with_a_twin_in_another_case_is_never_allowed():
+    policy = Policy(rules=[Rule(action="refund", arguments="order.amount <= 50", effect="allow")])
+    for arguments, expected in (
+        ({"order": {"amount": 20, "Amount": 20}}, "allow"),
+        ({"order": {"amount": 20, "Amount": 5000}}, "debate"),
+        ({"order": {"amount": 20}, "ORDER": {"amount": 5000}}, "debate"),
+    ):
+        assert effect(policy, {"action": "refund", "arguments": arguments}) == expected
+
+
 def test_a_token_for_one_environment_must_name_it_for_every_step(api):
     client = api("agent", environments=["dev"])
     steps = [{"action": "build", "environment": "dev"}, {"action": "reboot"}]

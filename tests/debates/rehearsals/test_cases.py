@@ -125,7 +125,7 @@ def test_the_api_does_the_same(api):
     first = editor.call("GET", "/case-sets/may/cases?limit=2").json()
     assert len(editor.call("GET", f"/case-sets/may/cases?cursor={first['next']}").json()["items"]) == 1
     assert editor.call("DELETE", f"/cases/{made['id']}").status_code == 204
-    assert {it["name"]: it["size"] for it in editor.call("GET", "/case-sets").json()["items"]}["may"] == 2
+    assert {it["name"]: it["cases"] for it in editor.call("GET", "/case-sets").json()["items"]}["may"] == 2
     assert api("agent").call("GET", "/case-sets").status_code == 403
 
 
