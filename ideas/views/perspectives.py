@@ -121,6 +121,8 @@ def edit(request: Visit, name: str) -> HttpResponse:
             messages.success(request, "Saved. Agents use it from their next call.")
             return go_to(request, stored.url)
         # Having been told of the other save, the person may save over it.
+        if form.data.get("base") != str(stored.revision):
+            form.add_error(None, "Your text is below; save again to replace theirs.")
         form.data["base"] = stored.revision
     context = {"form": form, "stored": stored, "positions": memory.standing(name, by=request.actor)}
     return render(request, "ideas/perspectives/edit.html", context, status=status_of(form))

@@ -1,4 +1,5 @@
 // What every page does.
+import { unasked } from "./redraw.js";
 import { localizeTimes } from "./times.js";
 import { toast } from "./toast.js";
 import "./forms.js";
@@ -52,6 +53,7 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 });
 document.addEventListener("htmx:sendError", ({ detail }) => {
   if (detail.requestConfig.verb !== "get") toast("The server cannot be reached. Nothing was sent.", "bad");
+  else if (!unasked(detail.requestConfig)) toast("The server cannot be reached.", "bad");
 });
 document.addEventListener("htmx:load", ({ target }) => localizeTimes(target));
 

@@ -2,6 +2,9 @@
 const KEPT = "a[href], button, input, textarea, select, details, summary, [tabindex]";
 const UNASKED = ["trail", "hx:poll:trigger"];
 
+/** Whether the page made this request by itself. */
+export const unasked = ({ triggeringEvent }) => UNASKED.includes(triggeringEvent?.type);
+
 /** The controls on the page, each under a name that its redrawn twin will have too. */
 function controls() {
   const counts = new Map();
@@ -37,5 +40,5 @@ export function remember() {
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   // htmx swaps before it gives way, so the microtask runs on the new elements.
-  if (UNASKED.includes(detail.requestConfig.triggeringEvent?.type)) queueMicrotask(remember());
+  if (unasked(detail.requestConfig)) queueMicrotask(remember());
 });

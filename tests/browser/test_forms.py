@@ -73,3 +73,19 @@ def test_a_filter_and_the_phones_menu_work_by_keyboard(shared_server, visit):
     page.keyboard.press("Escape")
     expect(menu).to_be_focused()
     expect(menu).to_have_attribute("aria-expanded", "false")
+
+
+def test_an_arrow_key_changes_nobodys_role_until_the_button_is_pressed(shared_server, visit):
+    shared_server.api.post("/people", json={"username": "reader", "role": "viewer"}).raise_for_status()
+    page = visit(shared_server, "/settings/people/")
+    role, change = (
+        page.get_by_role("combobox", name="Role of reader"),
+        page.get_by_text("Change role of reader"),
+    )
+    expect(change).to_be_hidden()
+    role.press("ArrowDown")
+    role.press("ArrowDown")
+    with page.expect_navigation():
+        change.click()
+    expect(role).to_have_value("approver")
+    expect(change).to_be_hidden()

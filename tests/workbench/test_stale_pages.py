@@ -67,3 +67,10 @@ def test_a_second_offline_backend_offers_removal_only_while_it_is_not_the_defaul
     assert button in client.get("/settings/backends/").text
     client.post("/settings/backends/second/default/")
     assert button not in client.get("/settings/backends/").text
+
+
+def test_a_perspective_that_was_saved_meanwhile_says_how_to_save_over_it(visitor):
+    client, address = visitor(), "/perspectives/finance-partner/"
+    old = filled(client, address)
+    client.post(address, old | {"description": "Counts the cost"})
+    assert "save again to replace theirs" in client.post(address, old | {"description": "Counts"}).text
