@@ -20,7 +20,9 @@ class Local:
 
     def __init__(self, agent: str) -> None:
         workspace.prepare()
-        self._by = Actor("mcp", f"{agent} over MCP" if agent else "MCP client", Role.AGENT, agent)
+        # Each agent has its own id, or one would pick up the approval that another was given.
+        id, label = (f"mcp:{agent}", f"{agent} over MCP") if agent else ("mcp", "MCP client")
+        self._by = Actor(id, label, Role.AGENT, agent)
 
     def gate(self, fields: dict[str, Any], wait: float) -> dict[str, Any]:
         proposal, policy = ProposedAction.with_policy(fields)

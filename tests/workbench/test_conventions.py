@@ -11,6 +11,7 @@ from debates.core.rehearsal import cases
 from governance import access
 from tests.support.processes import ROOT
 from workbench.api import api as routes
+from workbench.mcp_sides import Local
 
 
 @pytest.fixture
@@ -59,6 +60,14 @@ def test_an_answer_given_twice_approves_nothing(api):
     assert "given twice" in admin.call("POST", f"/decisions/{id}/resolve", twice).json()["detail"]
     assert "line 1 column 2" in admin.call("POST", f"/decisions/{id}/resolve", "{").json()["detail"]
     assert admin.call("GET", f"/decisions/{id}").json()["outcome"] == "pending"
+
+
+def test_one_agent_cannot_use_anothers_approval_over_mcp(client):
+    refund = {"action": "refund", "arguments": {"amount": 5}}
+    asked = Local("support").gate(refund, 0)
+    client.resolve(asked["id"], approve=True, reason="Charged twice.")
+    assert Local("sales").gate(refund, 0)["outcome"] == "pending"
+    assert Local("support").gate(refund, 0)["outcome"] == "allow"
 
 
 def test_a_stray_parameter_changes_no_budget(client):
