@@ -55,6 +55,11 @@ def test_the_second_half_of_a_double_click_answers_no_proposal(shared_server, vi
     approve = page.get_by_role("button", name="Approve")
     expect(approve).to_be_visible()
     settle(page)
+    intercept(page, "**/pane/?*", lambda route: None)
+    api.post("/decisions", json={"action": "another"}).raise_for_status()
+    expect(page.locator(".pane.htmx-request")).to_be_visible()
+    # A refresh in the background leaves the button as it is.
+    expect(approve).to_have_css("opacity", "1")
     assert approve.evaluate(CLICK, 2) == 0
     assert approve.evaluate(CLICK, 1) == 1
 
