@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpResponse, JsonResponse
@@ -49,7 +50,11 @@ class Guard:
             return None
         if request.htmx:
             return HttpResponse("You are signed out. Sign in again in another tab.", status=401)
-        return redirect_to_login(request.get_full_path())
+        if request.method != "POST":
+            return redirect_to_login(request.get_full_path())
+        # A form's address may take nothing but a post, so the way back is to the page that holds the form.
+        holder = urlsplit(request.headers.get("Referer", ""))._replace(scheme="", netloc="")
+        return redirect_to_login(holder.geturl() or "/")
 
     def process_exception(self, request: Visit, error: Exception) -> HttpResponse | None:
         if isinstance(error, WorkbenchError):

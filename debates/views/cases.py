@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET, require_POST
 from debates.core.replies import VERDICTS
 from debates.rehearsals import cases
 from governance.core import tables
-from governance.views.base import Visit, errors_on, go_to, status_of, upload
+from governance.views.base import EditForm, Visit, errors_on, go_to, status_of, upload
 
 _LABELS = {
     "": "No label",
@@ -25,7 +25,7 @@ _LABELS = {
 }
 
 
-class LabelForm(forms.Form):
+class LabelForm(EditForm):
     expected = forms.ChoiceField(label="The right answer", choices=_LABELS, required=False)
     note = forms.CharField(label="Why", required=False, widget=forms.Textarea({"rows": 3}))
 

@@ -18,7 +18,7 @@ from governance.core.roles import Ability
 from governance.llm import prices, registry
 from governance.llm.service import DEFAULT_TIMEOUT
 from governance.models.backends import Backend
-from governance.views.base import Visit, errors_on, go_to, status_of
+from governance.views.base import EditForm, Visit, errors_on, go_to, status_of
 
 _LIST = "/settings/backends/"
 
@@ -63,7 +63,7 @@ def _kind(adapter: str) -> Kind:
     return next((kind for kind in _KINDS if kind.adapter == adapter), Kind(adapter, adapter))
 
 
-class BackendForm(forms.Form):
+class BackendForm(EditForm):
     """Has only the fields that the backend's adapter takes, with the adapter's defaults as placeholders."""
 
     name = forms.CharField(help_text="How agents and the trail refer to it.")

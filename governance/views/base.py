@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.core.validators import EMPTY_VALUES
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.datastructures import MultiValueDict
@@ -32,8 +33,8 @@ class EditForm(forms.Form):
     shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any, initial: dict[str, Any]) -> None:
-        shown = urlencode({name: value or "" for name, value in initial.items()}, doseq=True)
-        super().__init__(data, initial=initial | {"shown": shown})
+        shown = {name: "" if it in EMPTY_VALUES else it for name, it in initial.items()}
+        super().__init__(data, initial=initial | {"shown": urlencode(shown, doseq=True)})
 
     def clean(self) -> None:
         shown = QueryDict(self.cleaned_data.pop("shown", ""))

@@ -2,6 +2,7 @@
 
 from django.test import Client
 
+from debates.rehearsals import cases
 from governance import backend_settings
 from governance.backend_settings import Settings
 from ideas import agents, ideas
@@ -10,7 +11,7 @@ from ideas import agents, ideas
 def filled(client, address):
     """What a browser would send from the page's form, if nothing were typed."""
     values = {field.name: field.value() for field in client.get(address).context["form"]}
-    return {name: value for name, value in values.items() if value}
+    return {name: value for name, value in values.items() if value not in (None, "", [])}
 
 
 def test_an_old_tab_of_an_agents_settings_saves_only_what_was_changed_in_it(visitor):
@@ -40,6 +41,36 @@ def test_an_old_tab_of_an_ideas_details_does_not_lift_its_protection(visitor, ad
     client.post(idea.url, filled(client, idea.url) | {"protected": "", "expires_at": ""})
     idea.refresh_from_db()
     assert (idea.protected, idea.expires_at) == (False, None)
+
+
+def test_an_old_tab_of_a_backend_does_not_make_it_free_again(visitor, admin):
+    client, address = visitor(), "/settings/backends/local/edit/"
+    free = Settings(model="small", base_url="http://127.0.0.1:9/v1", price_in=0, price_out=0)
+    backend_settings.add("local", "openai", free, by=admin)
+    old = filled(client, address)
+    assert 'name="shown"' in client.get(address).text
+    client.post(address, old | {"price_in": 3, "price_out": 15})
+
+    assert client.post(address, old | {"model": "large"}).status_code == 302
+    saved = backend_settings.get("local", by=admin)
+    assert (saved.model, saved.price_in, saved.price_out) == ("large", 3, 15)
+
+
+def test_an_old_tab_of_a_case_keeps_the_note_that_another_wrote(visitor, admin):
+    client, case = visitor(), cases.add({"proposal": "Drop the table."}, set="mine", by=admin)
+    old = filled(client, case.url)
+    client.post(case.url, old | {"note": "There is no backup."})
+
+    client.post(case.url, old | {"expected": "deny"})
+    saved = cases.get(case.id, by=admin)
+    assert (saved.expected, saved.value.note) == ("deny", "There is no backup.")
+
+
+def test_signing_in_after_a_post_leads_back_to_the_page_of_its_form(db):
+    address = "/settings/backends/offline/default/"
+    sent = Client().post(address, headers={"Referer": "http://testserver/settings/backends/?from=here"})
+    assert sent.url == "/signin/?next=/settings/backends/%3Ffrom%3Dhere"
+    assert Client().post(address).url == "/signin/?next=/"
 
 
 def test_the_inbox_says_when_it_cannot_show_the_item_that_was_asked_for(visitor):
