@@ -37,6 +37,7 @@ def test_a_conversation_streams_and_its_notes_can_be_challenged_and_forgotten(se
 
     first, side = page.get_by_label("Turn 1"), page.get_by_role("complementary", name="Observations")
     expect(first.locator(".writing strong")).to_have_text("beginning")
+    page.wait_for_load_state()  # Unlike a person, `fill` can reach a page before it is shown.
     page.get_by_label("Message", exact=True).fill("Half a thought")
     page.reload()
     expect(first.locator(".writing strong")).to_have_text("beginning")

@@ -1,6 +1,4 @@
 // The chat page: makes room for new turns, follows the reply as it grows, and keeps an unsent message.
-import "./composer.js";
-
 const SLOTS = 3;
 const chat = document.querySelector(".chat");
 const [scroller, turns, latest, box, send, stop, toggle] = [
