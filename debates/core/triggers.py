@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from debates.core.policy.facts import Facts, Fit
+from debates.core.policy.words import checked_keyword, listed
 from governance.core.errors import InvalidInput
 from governance.core.values import Value
 
-Names = Annotated[
-    frozenset[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]],
-    BeforeValidator(lambda names: [names] if isinstance(names, str) else names or ()),
-]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_SOME = BeforeValidator(lambda names: listed(names) or ())
+Names = Annotated[frozenset[Name], _SOME]
+Keywords = Annotated[frozenset[Annotated[Name, AfterValidator(checked_keyword)]], _SOME]
 
 
 class DecisionPolicy(Value):
@@ -26,8 +27,17 @@ class DecisionPolicy(Value):
     action_types: Names = frozenset()
     environments: Names = frozenset()
     decision_types: Names = frozenset()
-    critical_keywords: Names = frozenset()
+    critical_keywords: Keywords = frozenset()
     match_mode: Literal["any", "all"] = "any"
+
+    @model_validator(mode="after")
+    def _can_trigger(self) -> Self:
+        names = (self.action_types, self.environments, self.decision_types, self.critical_keywords)
+        if self.min_score is None and not any(names):
+            raise ValueError(
+                "with no condition it would never trigger. Set one, or use high_stakes_default()"
+            )
+        return self
 
     @classmethod
     def high_stakes_default(cls) -> Self:

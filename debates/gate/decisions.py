@@ -27,6 +27,12 @@ def propose(
     """The same `key` gives the same decision. `reuse` picks up an open one on the same proposal."""
     by.require(Ability.PROPOSE)
     require_environment(proposal, by)
+    if other := next((name for name in proposal.facts.policies if name != policy), None):
+        raise InvalidInput(
+            f"JSON in the text names the policy {text.excerpt(other)}, but this is asked under {policy}. "
+            "Name that policy beside the text too, or move the field into the JSON's arguments.",
+            field="policy",
+        )
     key = text.check(key, name="The idempotency key")
     while True:
         # Matching a long proposal takes time, which is not spent holding up other writers.

@@ -8,7 +8,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
-from debates.core.policy.facts import Facts
+from debates.core.policy.facts import Facts, names_policy
 from debates.core.proposal import MAX_TOPIC, Evidence, Proposal, as_evidence
 from governance.core import structured, text
 from governance.core.errors import InvalidInput
@@ -61,6 +61,8 @@ class ProposedAction:
     def with_policy(cls, fields: Mapping[str, Any]) -> tuple["ProposedAction", str]:
         """The proposal, and the policy that it names, if any."""
         rest = {name: value for name, value in fields.items() if name != "policy"}
+        if key := next((key for key, value in rest.items() if names_policy(key, value)), None):
+            raise InvalidInput(f"Write {key} as policy, or move it into arguments.", field="policy")
         return cls.of(rest), _typed(fields, "policy", str, "a name") if fields.get("policy") else ""
 
     @classmethod

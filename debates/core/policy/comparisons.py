@@ -20,6 +20,14 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 _LISTED = re.compile(r'\s*("(?:[^"\\]|\\.)*"|\'[^\']*\'|[^,]+)\s*(?:,|$)')
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MISSING = object()
+#: Taken for plain text, these would equal nothing, and so `!=` would hold for everything.
+_SLIPS = {
+    r"\s(and|or)\s|[<>=]": "is more than one value. Give each comparison its own line",
+    r"[,\[\]]": "is not one value. For several, use in or not in, like: region in [eu, us]",
+    r"\*": "is compared exactly, and * is no wildcard here. Put it in quotes if you mean that",
+    r"""^['"“‘]|["”]$""": "needs a pair of straight quotes, or none",
+    r"^None$": "is text here. Write null for no value, or put it in quotes",
+}
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,9 @@ class Comparison:
         for key in self.path.split("."):
             level = value if isinstance(value, Mapping) else {}
             value = level.get(key, _MISSING)
-            # Some JSON readers ignore case, and would act on `Amount` in place of `amount`.
-            if key in level and any(it.casefold() == key.casefold() and level[it] != value for it in level):
-                return Match(Fit.DOUBTFUL, f"{key} is given twice, in different letter case")
+            # Some JSON readers would act on `Amount` in place of `amount`, or `dryRun` for `dry_run`.
+            if key in level and any(_folded(it) == _folded(key) and level[it] != value for it in level):
+                return Match(Fit.DOUBTFUL, f"{key} is given twice, in different spellings")
         if value is not _MISSING:
             return self._of(value)
         name = split(self.path.rpartition(".")[2])
@@ -54,6 +62,9 @@ class Comparison:
             holds = _ORDERS[self.sign](number, self.values[0])
             limit = f"{self.sign} {self.values[0]}"
             return Match(Fit.SURE if holds else Fit.NO, f"{found}, which is {'' if holds else 'not '}{limit}")
+        if value is None and None not in self.values and self.sign in ("!=", "not in"):
+            # The program that acts may put its own default in the place of null.
+            return Match(Fit.DOUBTFUL, found)
         equal = max(_equal(value, wanted) for wanted in self.values)
         return Match(equal if self.sign in ("==", "in") else Fit(Fit.SURE - equal), found)
 
@@ -91,9 +102,14 @@ def _literal(written: str) -> Any:
         return Decimal(written)
     if len(written) > 1 and written[0] == written[-1] and written[0] in "\"'":
         return json.loads(written) if written[0] == '"' else written[1:-1]
-    if re.search(r"\s(and|or)\s|[<>=]", written):
-        raise ValueError(f"“{written}” is more than one value. Give each comparison its own line")
+    for slip, advice in _SLIPS.items():
+        if re.search(slip, written):
+            raise ValueError(f"“{written}” {advice}")
     return {"true": True, "false": False, "null": None}.get(written.lower(), written)
+
+
+def _folded(key: str) -> str:
+    return key.casefold().replace("_", "").replace("-", "")
 
 
 def _number(value: Any) -> Decimal | None:

@@ -64,6 +64,8 @@ class Facts:
     unstated: str = ""
     #: The fields that are stated for only a part of the proposal, such as one step of several.
     partial: frozenset[str] = frozenset()
+    #: The policies that JSON in the text names.
+    policies: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -76,14 +78,17 @@ class Facts:
         facts = cls(Words(prose), tuple(map(Words, attached)), leaves=leaves)
         facts.scores = [float(found[1] or found[2]) for found in _WRITTEN_SCORE.finditer(prose)]
         for key, value in leaves:
-            if (name := _field(key)) and isinstance(value, str) and value.strip():
+            if (name := _field(key)) and _is_name(value):
                 facts.stated.setdefault(name, []).append(value.strip())
         whole = {"": objects, **(fields or {})}
         facts.partial = frozenset(name for name in facts.stated if not _stated_for_all(whole, name))
         if objects:
             harmless = set(split(" ".join((_INTRODUCING, *chain(*facts.stated.values())))))
             facts.unstated = next((word for word in split(around) if word not in harmless), "")
-            if len(objects) == 1 and isinstance(objects[0].get("arguments"), dict):
+            facts.policies = tuple(str(it[key]) for it in objects for key in it if names_policy(key, it[key]))
+            # Anything else beside the arguments might contradict them.
+            alone = len(objects) == 1 and objects[0].keys() <= {*_FRAME, "evidence", "policy"}
+            if alone and not facts.unstated and isinstance(objects[0].get("arguments"), dict):
                 facts.arguments = objects[0]["arguments"]
         return facts
 
@@ -145,6 +150,14 @@ def same_environment(pattern: str, value: str) -> bool:
     return same_name(pattern, value) or environment_covers(pattern, value)
 
 
+def names_policy(key: object, value: object) -> bool:
+    return str(key).casefold() == "policy" and _is_name(value)
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
 def _missed(label: str, values: list[str], wanted: list[str]) -> Match:
     if not values:
         return Match(Fit.NO, f"it names no {label}")
@@ -162,12 +175,13 @@ def _stated_for_all(node: Any, name: str, depth: int = 0) -> bool:
     parts = node
     if isinstance(node, Mapping):
         given = {key: value for key, value in node.items() if value and key != "summary"}
-        if any(_field(key) == name and not isinstance(value, Mapping) for key, value in given.items()):
+        own = (value for key, value in given.items() if _field(key) == name)
+        if any(all(map(_is_name, it if isinstance(it, list | tuple) else [it])) for it in own):
             return True
         if name == "action" and isinstance(given.get("arguments"), Mapping):
             # A tool's argument that is called `action` does not say which tool is called.
             given["arguments"] = [*given["arguments"].values()]
-        parts = [value for key, value in given.items() if not (_field(key) and isinstance(value, str))]
+        parts = [value for key, value in given.items() if not (_field(key) and _is_name(value))]
     return bool(parts) and all(_stated_for_all(part, name, depth + 1) for part in parts)
 
 

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 from debates.core.policy.action import ProposedAction
 from debates.core.policy.comparisons import comparison
 from debates.core.policy.facts import Facts, Fit, Match
+from debates.core.policy.words import checked_keyword, listed
 from governance.core import text
 from governance.core.errors import choices_hint
 from governance.core.values import Value
@@ -38,7 +39,8 @@ def _compared(written: str) -> str:
 
 
 Line = Annotated[str, AfterValidator(lambda given: text.line(given, name="It"))]
-Lines = Annotated[tuple[Line, ...], BeforeValidator(_some)]
+_NAMES = BeforeValidator(lambda given: _some(listed(given)))
+Lines = Annotated[tuple[Line, ...], _NAMES]
 Minutes = Annotated[float, Field(gt=0, le=_YEAR, strict=True)]
 
 
@@ -58,7 +60,7 @@ class Rule(_Written):
     name: Line | None = None
     action: Lines = ()
     environment: Lines = ()
-    keywords: Lines = ()
+    keywords: Annotated[tuple[Annotated[Line, AfterValidator(checked_keyword)], ...], _NAMES] = ()
     min_score: Annotated[float, Field(ge=0, le=40, strict=True)] | None = None
     arguments: Annotated[tuple[Annotated[Line, AfterValidator(_compared)], ...], BeforeValidator(_some)] = ()
     effect: Annotated[Effect, BeforeValidator(_effect)]

@@ -8,6 +8,10 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _NOT_PRODUCTION = re.compile(r"(?<![a-z])non[-_ ]?(?:production|prod|prd)(?![a-z])", re.IGNORECASE)
+_ESCAPED_SPACE = re.compile(r"\\[nrt]")
+_WILDCARD = re.compile(r"[^\W_]\*|\*[^\W_]")
+#: Thai, Lao, kana and Han, which put no space between words.
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 #: How many other words may stand between the words of a phrase: "drop the old users table".
 _GAP = 3
 
@@ -40,6 +44,19 @@ def split(text: str) -> list[str]:
     return _WORD.findall(_HUMP.sub(" ", _plain(text)).casefold())
 
 
+def listed(given: object) -> object:
+    """One name stands for a list of one. `a, b` would be a single name, which nothing has."""
+    if isinstance(given, str) and "," in given:
+        raise ValueError(f"“{given}” is one name. Write a list, like [{given}]")
+    return [given] if isinstance(given, str) else given
+
+
+def checked_keyword(keyword: str) -> str:
+    if _WILDCARD.search(keyword):
+        raise ValueError(f"“{keyword}” has a wildcard. Write the whole word, and its usual forms are found")
+    return keyword
+
+
 class Words:
     """A text, ready to be searched many times."""
 
@@ -48,15 +65,21 @@ class Words:
 
     @cached_property
     def _readings(self) -> list[tuple[list[str], set[str]]]:
-        # Splitting at capitals finds "dropTable", and not splitting finds "dRoP".
-        humped, whole = split(self._text), _WORD.findall(_plain(self._text).casefold())
-        return [(words, set(words)) for words in ([humped] if humped == whole else [humped, whole])]
+        readings: list[list[str]] = []
+        # JSON inside a string writes a line break before "drop" as "\ndrop", but "C:\temp" holds no tab.
+        for text in dict.fromkeys((self._text, _ESCAPED_SPACE.sub(" ", self._text))):
+            # Splitting at capitals finds "dropTable", and not splitting finds "dRoP".
+            humped, whole = split(text), _WORD.findall(_plain(text).casefold())
+            readings += [humped] if humped == whole else [humped, whole]
+        return [(words, set(words)) for words in readings]
 
     def find(self, keyword: str) -> str | None:
         """The words that matched `keyword`, which may be a phrase."""
         parts = _forms_of_phrase(keyword)
+        if (not parts or _UNSPACED.search(keyword)) and keyword in self._text:
+            return keyword
         if not parts:
-            return keyword if keyword in self._text else None
+            return None
         for words, present in self._readings:
             if not any(forms.isdisjoint(present) for forms in parts) and (found := _phrase(words, parts)):
                 return found
