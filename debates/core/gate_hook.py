@@ -18,6 +18,7 @@ from governance.core.errors import InvalidInput, WorkbenchError
 from governance.core.quotes import unmarked
 from governance.core.text import excerpt, storable
 from governance.llm.base import LLMResponse, Request
+from governance.llm.replies import Reply
 from ideas.core.agent import BaseAgent
 from ideas.core.hooks import AgentHook
 
@@ -99,8 +100,8 @@ class GovernanceGateHook(AgentHook):
         return self._gated(self.defender or agent, "", response)
 
     def on_response(self, agent: BaseAgent, request: Request, response: LLMResponse) -> str | None:
-        # A typed reply is a turn in a debate, perhaps in this gate's own, and not an answer to act on.
-        if request.schema is not None:
+        # A `Reply` is a turn in a debate, perhaps in this gate's own, and not an answer to act on.
+        if request.schema is not None and issubclass(request.schema, Reply):
             return None
         calls = [
             json.dumps({"action": call.name, "arguments": call.arguments}) for call in response.tool_calls

@@ -4,10 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from pydantic import BaseModel
 
 from debates.core.gate_hook import GateBlocked, GovernanceGateHook
 from debates.core.result import DebateValidationError
-from governance.llm.base import LLMResponse, ToolCall
+from governance.llm.base import LLMResponse, Request, ToolCall
 from tests.support.debating import CHALLENGES, DEFENSES, agent, verdict
 
 DEPLOY = "Deploy v1.8.2 to production now."
@@ -121,6 +122,15 @@ def test_a_tool_call_is_gated_like_an_answer():
     with pytest.raises(GateBlocked) as caught:
         answer(gate(enforce=True), LLMResponse("", ending="tool_use", tool_calls=(call,)))
     assert "1.8.2" in caught.value.result.topic
+
+
+def test_an_answer_in_the_callers_own_schema_is_gated():
+    class Plan(BaseModel):
+        recommendation: str
+
+    planner = agent("planner", PLAN, hooks=[gate(enforce=True)])
+    with pytest.raises(GateBlocked):
+        planner.ask(Request(step="plan", messages=({"role": "user", "content": "What next?"},)), Plan)
 
 
 def test_an_answer_too_long_for_a_topic_is_judged_whole():
