@@ -21,14 +21,18 @@ def review(
     backend: Annotated[str, typer.Option(help="The default backend, if left out.")] = "",
     json: terminal.Json = False,
 ) -> None:
-    """Audit a text against a constitution. Exits 0 if compliant, 1 if not, and 3 if incomplete."""
+    """Audit a text against a constitution. Exits 0 if compliant, 1 if not, 3 if incomplete, 4 if it fails."""
     by, content = terminal.admin(), terminal.read_text(file)
     started = reviews.start(
         constitution, content, context=context, threshold=threshold, backend=backend, by=by
     )
     run = runs.wait(started.run)
     if (found := reviews.of(run)) is None:
-        raise RunFailed(run.error or "The review did not finish.")
+        error = run.error or "The review did not finish."
+        if json:
+            unfinished = {"compliant": False, "complete": False, "status": "failed", "score": None}
+            terminal.say_json({"id": started.id, **unfinished, "error": error})
+        raise RunFailed(error)
     terminal.say_json({"id": started.id, **found.model_dump()}) if json else _tell(found)
     raise typer.Exit(_EXIT_STATUS[found.status])
 

@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
 from governance import backends, calls, constitutions, reviews, runs, score, tallies
 from governance.audit import erasing
+from governance.cli.reviews import review as review_command
 from governance.core.constitution import Constitution
-from governance.core.errors import InvalidInput
+from governance.core.errors import InvalidInput, RunFailed
 from governance.llm.errors import ModelError
 from governance.models.runs import Call, Run
 from governance.models.trail import Text
@@ -44,6 +47,15 @@ def test_a_failed_review_has_no_verdict_counts_against_the_score_and_can_resume(
     assert score.current(by=admin).dimensions["constitutional_compliance"] == 0
     runs.resume(stored.run, by=admin)
     assert reviews.of(stored.run).compliant
+
+
+def test_a_failed_review_still_prints_one_json_value(admin, model, tmp_path, capsys):
+    model.replies.append(ModelError("The model is down.", cause="unreachable"))
+    (text := tmp_path / "reply.txt").write_text(HONEST)
+    with pytest.raises(RunFailed):
+        review_command(str(text), json=True)
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["compliant"], printed["status"], "down" in printed["error"]) == (False, "failed", True)
 
 
 def test_bad_input_starts_no_run(admin):
