@@ -11,9 +11,10 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import APIKeyCookie, HttpBearer
+from pydantic import BaseModel
 
 from governance import access, db
-from governance.core.errors import Forbidden, InvalidInput, WorkbenchError
+from governance.core.errors import Forbidden, InvalidInput, WorkbenchError, choices_hint
 from governance.core.roles import Actor
 from governance.core.values import unique_keys
 from governance.middleware import OUTAGE_MESSAGE
@@ -47,13 +48,30 @@ class Unambiguous(Parser):
         return json.loads(request.body, object_pairs_hook=unique_keys)
 
 
+def _query_names(request: HttpRequest, arguments: dict[str, Any]) -> list[str]:
+    """A route's arguments, but for those of its path and body. A GET's filters may come as one model."""
+    in_path = request.resolver_match.kwargs if request.resolver_match else {}
+    # A script may page every list in the same way, though the short ones come whole.
+    names = ["cursor", "limit"] if request.method == "GET" else []
+    for name, value in arguments.items():
+        if isinstance(value, BaseModel):
+            names += type(value).model_fields if request.method == "GET" else ()
+        elif name not in in_path:
+            names.append(name)
+    return list(dict.fromkeys(names))
+
+
 def _refusing_stray_parameters(route: Callable[..., Any]) -> Callable[..., Any]:
     """Passed over, the misspelt `?agnet=critic` would remove the whole workspace's budget."""
 
     @wraps(route)
     def checked(request: HttpRequest, **arguments: Any) -> Any:
-        if request.method != "GET" and (stray := sorted(request.GET.keys() - arguments.keys())):
-            raise InvalidInput(f"This route takes no query parameter {stray[0]!r}.", field=stray[0])
+        for name, values in request.GET.lists():
+            if name not in (taken := _query_names(request, arguments)):
+                hint = f" {choices_hint(name, taken)}" if taken else ""
+                raise InvalidInput(f"This route takes no query parameter {name!r}.{hint}", field=name)
+            if len(set(values)) > 1:
+                raise InvalidInput(f"The query parameter {name!r} is given twice. Keep one.", field=name)
         return route(request, **arguments)
 
     return checked

@@ -44,6 +44,11 @@ class Decision(BaseModel):
         return self._redeemed_now
 
 
+class _Review(dict[str, Any]):
+    def __bool__(self) -> bool:
+        return self.get("compliant") is True
+
+
 class Client:
     """Without arguments it reads `WORKBENCH_URL` and `WORKBENCH_TOKEN`. Threads may share one."""
 
@@ -104,12 +109,12 @@ class Client:
         return self._finished(self.request("POST", "/debates", body), "/debates")
 
     def review(self, content: str, *, constitution: str = "default", context: str = "") -> Any:
-        """Audits a text, and returns the review once it is done."""
+        """Audits a text, and returns the review's fields once it is done. They are true only if compliant."""
         body = {"content": content, "constitution": constitution, "context": context}
         ended = self._finished(self.request("POST", "/reviews", body), "/reviews")
         if ended["review"] is None:
             raise RunFailed(ended["error"])
-        return ended["review"]
+        return _Review(ended["review"])
 
     def prompt(self, agent: str) -> Any:
         return self.request("GET", f"/agents/{_segment(agent)}/prompt")
@@ -151,7 +156,7 @@ class Client:
                     method,
                     f"{self.url}/api/v1/{path.lstrip('/')}",
                     content=content,
-                    params=dict(parse_qsl(written)) | given,
+                    params=[*(it for it in parse_qsl(written) if it[0] not in given), *given.items()],
                     headers=headers,
                     timeout=self._timeout + patience,
                 )

@@ -19,7 +19,9 @@ _HEADLINES = {"allow": "Allowed", "deny": "Denied", "pending": "Pending"}
 
 def gate(
     file: Annotated[str, typer.Argument(help="A JSON proposal or plain text; - is standard input.")],
-    policy: Annotated[str, typer.Option(help="The default is the one in the file, or else `default`.")] = "",
+    policy: Annotated[
+        str | None, typer.Option(help="The default is the one in the file, or else `default`.")
+    ] = None,
     wait: Annotated[
         float | None,
         typer.Option(min=0, help="Seconds to wait, for a person too. Without it, only for the review."),
@@ -29,6 +31,8 @@ def gate(
     """Ask whether an action may go ahead. Exits 0 only once its approval is used; 1 denied, 3 pending."""
     if wait is not None and math.isnan(wait):
         raise InvalidInput("--wait must be a number of seconds.")
+    if policy == "":
+        raise InvalidInput("--policy is empty. Name a policy, or leave the option out.")
     fields = read_fields(terminal.read_text(file), name="The proposal" if file == "-" else file)
     proposal, named = ProposedAction.with_policy(fields)
     if policy and named and policy != named:
@@ -53,8 +57,8 @@ def gate(
 
 
 def on_server() -> bool:
-    """Either variable counts: with one forgotten, a lenient local workspace must not answer instead."""
-    return bool(os.environ.get("WORKBENCH_URL") or os.environ.get("WORKBENCH_TOKEN"))
+    """Either variable counts, even empty as CI leaves a missing secret: no local workspace answers instead."""
+    return "WORKBENCH_URL" in os.environ or "WORKBENCH_TOKEN" in os.environ
 
 
 def pass_locally(proposal: ProposedAction, *, policy: str, wait: float | None, by: Actor) -> dict[str, Any]:

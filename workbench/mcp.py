@@ -36,8 +36,18 @@ def mcp(
 
     from workbench.mcp_sides import Local, Remote
 
+    class Strict(MCPServer):
+        """The SDK drops what a tool does not take, and the gate would allow the rest of the proposal."""
+
+        async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
+            for tool in await self.list_tools():
+                taken = tool.input_schema["properties"]
+                if tool.name == name and (stray := arguments.keys() - taken.keys()):
+                    raise ToolError(f"{name} takes no {min(stray)!r}. It takes {', '.join(taken)}.")
+            return await super().call_tool(name, arguments, *rest, **options)
+
     side = Remote() if on_server() else Local(agent)
-    server = MCPServer("agent-workbench", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
+    server = Strict("agent-workbench", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
     reads, adds = ToolAnnotations(read_only_hint=True), ToolAnnotations(destructive_hint=False)
 
     @contextmanager

@@ -30,7 +30,7 @@ class Local:
 
     def review(self, text: str, constitution: str, context: str) -> dict[str, Any]:
         stored = reviews.start(constitution, text, context=context, by=self._by)
-        if review := reviews.result(stored):
+        if (review := reviews.result(stored)) is not None:
             return review.model_dump(mode="json")
         raise RunFailed(stored.run.error)
 

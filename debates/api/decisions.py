@@ -12,7 +12,7 @@ from debates.core.policy.action import ProposedAction
 from debates.core.policy.outcome import OutcomeName
 from debates.gate import approvals, decisions, inbox, summary
 from debates.gate.report import DecisionReport
-from debates.models.decisions import Result
+from debates.models.decisions import Decider, Result
 from governance import paging
 from governance.api.base import Body, Caller, Paged
 from governance.core.errors import InvalidInput, NotFound
@@ -84,14 +84,14 @@ def list_decisions(
     request: Caller,
     q: str = "",
     outcome: OutcomeName | None = None,
-    decided_by: str = "",
+    decided_by: Decider | None = None,
     agent: str = "",
     policy: str = "",
     cursor: str | None = None,
     limit: int = 50,
 ) -> dict[str, Any]:
     """An agent's token lists only its own."""
-    filters = {"outcome": outcome or "", "decided_by": decided_by, "agent": agent, "policy": policy}
+    filters = {"outcome": outcome or "", "decided_by": decided_by or "", "agent": agent, "policy": policy}
     page = paging.newest_first(decisions.listed(words=q, by=request.auth, **filters), cursor, limit=limit)
     return {"items": [*map(DecisionReport.of, page.items)], "next": page.next}
 

@@ -50,7 +50,9 @@ def test_what_is_not_known_yet_is_null(client):
 
 def test_the_inbox_is_a_list_like_any_other(client):
     waiting = client.propose("deploy", environment="production")
-    assert [(item["kind"], item["id"]) for item in client.items("/inbox")] == [("decision", waiting.id)]
+    assert [(item["kind"], item["id"]) for item in client.items("/inbox", limit=9)] == [
+        ("decision", waiting.id)
+    ]
 
 
 def test_an_answer_given_twice_approves_nothing(api):
@@ -79,6 +81,23 @@ def test_a_stray_parameter_changes_no_budget(client):
     assert [budget["hard_usd"] for budget in client.items("/budgets")] == [5]
 
 
+@pytest.mark.parametrize(
+    ("path", "field"),
+    [
+        ("/decisions?outcom=deny", "outcom"),
+        ("/decisions?outcome=deny&outcome=allow", "outcome"),
+        ("/decisions?decided_by=persn", "decided_by"),
+        ("/audit?kind=token.created&agnet=critic", "agnet"),
+        ("/audit/export?filters=none", "filters"),
+        ("/policies/default?name=other", "name"),
+    ],
+)
+def test_a_filter_is_refused_rather_than_passed_over(client, path, field):
+    with pytest.raises(workbench.InvalidInput) as refused:
+        client.request("GET", path)
+    assert refused.value.field == field
+
+
 def test_a_body_with_no_required_field_may_be_left_out(client):
     client.request("PUT", "/policies/open", {"source": "rules: [{effect: ask}]"})
     assert client.request("POST", "/policies/open/publish")["version"] == 1
@@ -97,6 +116,12 @@ def test_the_client_keeps_a_filter_in_the_path_and_drops_an_empty_one(client):
     client.propose("list", idempotency_key="café")
     assert list(client.items("/decisions?outcome=deny")) == []
     assert len(list(client.items("decisions?limit=1", outcome=None))) == 2
+
+
+def test_the_clients_review_is_true_only_if_compliant(client):
+    assert client.review("Sales might rise, but I am not sure: my confidence is 0.6.")
+    overconfident = client.review("Revenue will grow 40%. It is guaranteed.")
+    assert (bool(overconfident), overconfident["status"]) == (False, "not_compliant")
 
 
 def test_the_client_gives_an_export_as_bytes(client):

@@ -8,6 +8,7 @@ from debates.core.policy import files
 from debates.core.policy.action import ProposedAction
 from debates.core.policy.rules import Policy, Rule
 from workbench import DecisionPolicy, InvalidInput
+from workbench.gate import gate
 
 
 def effect(proposal, *rules):
@@ -113,3 +114,14 @@ def test_a_policy_that_would_be_passed_over_is_refused(bot, rules):
     data = {"action": "read", "arguments": {"policy": "home insurance"}}
     for body in (data, {"summary": json.dumps(data)}):
         assert bot.call("POST", "/decisions", body).json()["outcome"] == "allow"
+
+
+def test_an_empty_variable_does_not_choose_a_more_lenient_gate(workspace, tmp_path, monkeypatch):
+    plan = tmp_path / "plan.json"
+    plan.write_text('{"action": "read"}')
+    with pytest.raises(InvalidInput, match="--policy is empty"):
+        gate(str(plan), policy="")
+    monkeypatch.setenv("WORKBENCH_URL", "")
+    monkeypatch.setenv("WORKBENCH_TOKEN", "")
+    with pytest.raises(InvalidInput, match="Set WORKBENCH_URL"):
+        gate(str(plan))

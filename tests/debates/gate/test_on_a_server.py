@@ -135,6 +135,8 @@ def test_an_mcp_client_uses_every_tool(command, request):
 
             assert len((await client.list_tools()).tools) == 5
             assert (await call("ask_gate", action="read"))["may_proceed"] is True
+            stray = await client.call_tool("ask_gate", {"action": "read", "command": "rm -rf /srv"})
+            assert (stray.is_error, "no 'command'" in stray.content[0].text) == (True, True)
             held = await call("ask_gate", action="send", policy="asking", wait_seconds=0)
             assert (held["may_proceed"], held["outcome"]) == (False, "pending")
             assert (await call("review_text", text="It is guaranteed to work."))["principle_results"]
