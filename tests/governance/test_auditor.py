@@ -23,6 +23,11 @@ def reply(*scores, **more):
     }
 
 
+def test_findings_cannot_be_taken_for_a_pass():
+    with pytest.raises(TypeError, match="no verdict"):
+        bool(Auditor(values(), ScriptedAdapter([reply(0, 0, 0)])).review("text"))
+
+
 def test_fifteen_perfect_principles_do_not_outvote_a_sixteenth_hard_one():
     review = Auditor(values(16, hard=[16]), ScriptedAdapter([reply(*[1] * 15, 0)])).run("text")
     assert review.score > 0.99

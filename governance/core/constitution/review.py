@@ -110,6 +110,9 @@ class Findings(ReviewReply):
     left_out: tuple[str, ...] = ()
     offline: bool = False
 
+    def __bool__(self) -> bool:
+        raise TypeError("Findings hold no verdict. Use auditor.run(text).compliant.")
+
 
 class PrincipleResult(Value):
     """`weight` is the principle's share of the score, before dividing by the sum."""
