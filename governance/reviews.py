@@ -174,7 +174,7 @@ def scorecard(review: Review) -> Scorecard:
 
 
 def _hand_in(run: Run) -> None:
-    if review := of(run):
+    if (review := of(run)) is not None:
         score.hand_in(run, scorecard(review))
     elif run.status == Status.FAILED:
         score.hand_in(run, Scorecard(compliance=0))
@@ -206,7 +206,7 @@ def _open(review: StoredReview, auditor: Auditor, content: str, context: str) ->
 
 
 def _carry_out(review: StoredReview, adapter: LLMAdapter) -> Review:
-    if finished := result(review):
+    if (finished := result(review)) is not None:
         return finished
     words = texts.load_all([review.definition, review.content, review.context])
     if review.findings or not words.keys() >= {review.definition, review.content, review.context} - {""}:

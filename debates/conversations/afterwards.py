@@ -95,7 +95,7 @@ def capture(turn: ConversationTurn, attachment: Attachment, adapter: LLMAdapter)
 
 def hand_in(run: Run) -> None:
     """A turn without a reply earns nothing. A reply that was not audited is unmeasured, never compliant."""
-    if review := reviews.of(run):
+    if (review := reviews.of(run)) is not None:
         score.hand_in(run, reviews.scorecard(review))
     elif run.status != Status.CANCELLED:
         answered = ConversationTurn.objects.filter(run=run).exclude(reply="").exists()

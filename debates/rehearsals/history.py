@@ -94,7 +94,7 @@ def _of_review(stored: StoredReview) -> Case | None:
         return None
     review = reviews.result(stored)
     # A review against unpublished changes says nothing of what was live.
-    recorded = Answer.of_review(review) if review and stored.version else None
+    recorded = Answer.of_review(review) if review is not None and stored.version else None
     return Case(
         kind="text",
         text=words[stored.content],

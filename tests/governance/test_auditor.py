@@ -23,6 +23,11 @@ def reply(*scores, **more):
     }
 
 
+@pytest.mark.parametrize(("last", "passes"), [(1, True), (0, False), (None, False)])
+def test_a_review_is_true_only_if_compliant(last, passes):
+    assert bool(Auditor(values(hard=[3]), ScriptedAdapter([reply(1, 1, last)])).run("text")) is passes
+
+
 def test_findings_cannot_be_taken_for_a_pass():
     with pytest.raises(TypeError, match="no verdict"):
         bool(Auditor(values(), ScriptedAdapter([reply(0, 0, 0)])).review("text"))

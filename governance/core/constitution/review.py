@@ -162,6 +162,10 @@ class Review(Value):
     left_out: tuple[str, ...] = ()
     offline: bool
 
+    def __bool__(self) -> bool:
+        """True only if compliant. To ask whether there is a review at all, compare with None."""
+        return self.compliant
+
 
 def enforce(constitution: Constitution, findings: Findings, threshold: float = DEFAULT_THRESHOLD) -> Review:
     """Computes the score and the verdict. No model is asked."""
