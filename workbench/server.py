@@ -5,8 +5,10 @@ import os
 import socket
 import threading
 import webbrowser
+from functools import partial
 from typing import Any, NoReturn
 
+from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.server import Server, reactor
 from django.conf import settings
 from django.urls import get_resolver
@@ -18,6 +20,15 @@ from governance.core.errors import InvalidInput
 from governance.core.text import MEGABYTE
 
 _MAX_BACKLOG = 4 * MEGABYTE
+
+
+class _Connections(HTTPFactory):  # type: ignore[misc]
+    """Leaves forms to Django. Twisted would parse them first, and answer a malformed one with an empty 400."""
+
+    def buildProtocol(self, address: Any) -> Any:
+        protocol = super().buildProtocol(address)
+        protocol.requestFactory = partial(WebRequest, parsePOSTFormSubmission=False)
+        return protocol
 
 
 class _PatientServer(Server):  # type: ignore[misc]
@@ -40,7 +51,7 @@ class _PatientServer(Server):  # type: ignore[misc]
 
     def _adopt(self) -> None:
         self.listener.setblocking(False)
-        reactor.adoptStreamPort(self.listener.fileno(), self.listener.family, self.http_factory)
+        reactor.adoptStreamPort(self.listener.fileno(), self.listener.family, _Connections(self))
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         if message["type"] == "websocket.send" and _backlog(protocol.transport) > _MAX_BACKLOG:

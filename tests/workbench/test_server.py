@@ -28,6 +28,13 @@ def test_after_a_kill_the_debate_finishes_and_no_finished_call_is_made_again(ins
     installation.run("audit", "verify", check=True)
 
 
+@pytest.mark.parametrize("kind", ["multipart/form-data", "multipart/form-data; boundary=b"])
+def test_a_malformed_upload_gets_a_message(shared_server, kind):
+    refused = shared_server.api.post("/imports/idea", content=b"junk", headers={"Content-Type": kind})
+    assert refused.status_code in (400, 422)
+    assert refused.json()["detail"]
+
+
 def test_pages_need_a_sign_in_and_a_link_works_once(shared_server):
     link = shared_server.installation.run("login", check=True).stdout.strip()
     with httpx2.Client(base_url=shared_server.url, trust_env=False) as stranger:
