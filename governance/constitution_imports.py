@@ -31,6 +31,12 @@ def preview(source: str, filename: str, *, by: Actor, name: str = "") -> Preview
     ):
         value = value.model_copy(update={"preamble": f"{value.name}\n\n{value.preamble}".strip()})
     notes = list(dict.fromkeys(reading.notes))
+    if unknown := list(dict.fromkeys(reading.unknown_keys)):
+        notes.append(f"Kept in the rationale, with no effect on rank or veto: {', '.join(unknown[:20])}.")
+    if value.conflict_resolution != "weighted" and any(it.weight is not None for it in value.principles):
+        notes.append("The weights have no effect without `conflict_resolution: weighted`.")
+    if value.conflict_resolution != "contextual" and value.contextual_overrides:
+        notes.append("The overrides have no effect without `conflict_resolution: contextual`.")
     if not value.principles:
         notes.append(
             "No principle was found. It can be given to an agent, but nothing can be audited against it."

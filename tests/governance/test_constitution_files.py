@@ -119,6 +119,71 @@ def test_a_file_that_cannot_be_used_is_refused_with_the_cause(source, message):
         Constitution.from_text(source)
 
 
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("principles:\n- text: x\n  hrad: true", "line 3: “hrad” .* mean hard"),
+        ('[{"text": "x", "isHard": "yes"}]', "“isHard” .* mean hard"),
+        ("principles:\n  truth: {maxim: Tell it., hadr: true}", "“hadr” .* mean hard"),
+        ("rules:\n- {text: x, non_negociable: true}", "mean non_negotiable"),
+        ("rules:\n- {text: x, priorty: 1}", "mean priority"),
+        ("rules:\n- {text: x, wieght: 0.5}", "mean weight"),
+        ("rules:\n- {text: x, severtiy: critical}", "mean severity"),
+        ("rules:\n- {text: x, enable: false}", "mean enabled"),
+        ("rules:\n- {name: Truth, statment: Tell it.}", "mean statement"),
+        ("name: x\nprincipals: [Be kind]", "line 2: .* mean principles"),
+        ("---\nprinciple: [Be kind]\n---\nProse.", "line 2: .* mean principles"),
+        ("hard_constriants: [Never lie]", "mean hard_constraints"),
+        ("rules:\n  red_lnies: [Never lie]", "mean red_lines"),
+        ("rules: [Be kind]\nconflict_resoluton: weighted", "mean conflict_resolution"),
+        ("rules: [Be kind]\noverrides: [{promote: a}]", "mean contextual_overrides"),
+        (
+            "rules: [Be kind]\ncontextual_overrides:\n- {promot: a}",
+            "line 3: .*“promot”. Did you mean promote",
+        ),
+        ("rules:\n- text: x\nhard: true", "line 3: “hard” stands outside"),
+        ("rules:\n  truth: Tell it.\n  hard: true", "line 3: “hard” stands outside"),
+        ("rules:\n- text: x\n- hard: true", "line 3: this principle has no text"),
+        ("| Rule | Hrad |\n|-|-|\n| x | yes |", "line 1: “Hrad” .* mean hard"),
+        ("| Rule | Hard |\n|-|-|\n| x | yse |", "line 3: .*hard"),
+        (Constitution.default().export().replace("priority 2", "hrad, priority 2"), "cannot read “hrad”"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_slip_in_what_decides_an_outcome_is_refused(source, message):
+    with pytest.raises(InvalidInput, match=message):
+        Constitution.from_text(source)
+
+
+def test_a_key_that_only_resembles_one_of_ours_is_kept_as_text():
+    source = "principals: [user]\nprinciples:\n- {text: x, harm: to others, height: tall, risk: 2}"
+    values = Constitution.from_text(source)
+    assert values.principles[0].rationale == "harm: to others\nheight: tall\nrisk: 2"
+    assert values.preamble == "principals:\n  - user"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "rules:\n- {text: x, hard_constraint: true}",
+        "rules:\n- {text: x, hard: true, non_negotiable: false}",
+        "rules:\n  truth: {maxim: Tell it., hard: true}",
+        "rules:\n  hard: [Never lie]",
+        "policies:\n- {name: Data, hard: true, rules: [Keep it.]}",
+        "policies:\n- {name: Red lines, rules: [Keep it.]}",
+        "| Rule | Non-negotiable |\n|-|-|\n| x | ✔️ |",
+        "## Principles\n### Truth (priority 1, hard)\nTell it.",
+    ],
+)
+def test_a_principle_that_is_marked_hard_stays_hard(source):
+    assert [principle.hard for principle in Constitution.from_text(source).principles] == [True]
+
+
+def test_the_mode_is_read_beside_a_wrapped_constitution():
+    source = "conflict_resolution: weighted\nconstitution:\n  principles: [{text: x, weight: 1}]"
+    assert Constitution.from_text(source).conflict_resolution == "weighted"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_are_read_as_people_save_them(tmp_path, encoding):
     (tmp_path / "rules.txt").write_bytes("rules:\r\n  - Don’t guess café prices\r\n".encode(encoding))

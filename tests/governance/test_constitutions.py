@@ -108,6 +108,17 @@ def test_a_name_is_made_fit_for_an_address_and_the_files_title_is_kept(admin):
             constitutions.create(name, saying("One."), by=admin)
 
 
+def test_the_preview_names_what_has_no_effect(admin):
+    source = (
+        "rules: [{id: a, text: Be kind, weight: 0.5, enforcement: strict}, {id: b, text: Be brief}]\n"
+        "contextual_overrides: [{when: health, promote: b, demote: a}]"
+    )
+    unknown, weights, overrides = constitution_imports.preview(source, "x.yaml", by=admin).notes
+    assert "veto: enforcement." in unknown
+    assert "conflict_resolution: weighted" in weights
+    assert "conflict_resolution: contextual" in overrides
+
+
 @pytest.mark.parametrize("role", ["viewer", "approver", "agent"])
 def test_roles_that_may_not_edit_change_nothing(api, role):
     client, definition = api(role), saying("One.").model_dump(mode="json")

@@ -71,7 +71,7 @@ def _read_markdown(source: str, reading: Reading) -> None:
     try:
         data.read(native.MARK.sub("", header), reading, front_matter=True)
     except InvalidInput as problem:
-        if is_native or re.search(r"^principles:", header, re.MULTILINE):
+        if is_native or isinstance(problem, data.BadKey) or re.search(r"(?m)^principles:", header):
             raise
         reading.notes.append(f"The front matter was kept as plain text. {problem}")
         reading.prose.append(front[1])

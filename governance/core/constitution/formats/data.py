@@ -6,8 +6,9 @@ from typing import Any
 
 from governance.core import structured
 from governance.core.constitution.formats import reading as names
+from governance.core.constitution.formats import spelling
 from governance.core.constitution.formats.reading import Reading, Rule, joined, plain
-from governance.core.errors import InvalidInput
+from governance.core.errors import InvalidInput, choices_hint
 
 Path = tuple[str | int, ...]
 
@@ -17,7 +18,12 @@ _STATEMENT = (
 )
 _TITLE = ("title", "name", "label")
 _RATIONALE = ("rationale", "reason", "reasoning", "why", "justification")
+_OVERRIDE = ("when", "promote", "demote", "reasoning")
 _LABEL = re.compile(r"(?:criterion|principle|rule) \d+[^:]{0,40}:", re.IGNORECASE)
+
+
+class BadKey(InvalidInput):
+    """The data is well formed, and a key in it would not do what its writer meant."""
 
 
 def read(source: str, reading: Reading, *, front_matter: bool = False) -> None:
@@ -29,7 +35,9 @@ def read(source: str, reading: Reading, *, front_matter: bool = False) -> None:
         _keep_comments(structured.comments(source), reading)
     path: Path = ()
     if isinstance(tree, dict) and isinstance(inner := tree.get("constitution"), dict):
-        _keep({key: value for key, value in tree.items() if key != "constitution"}, reading)
+        outer = {key: value for key, value in tree.items() if key != "constitution"}
+        _take_resolution(outer, path, reading)
+        _keep(outer, reading)
         tree, path = inner, ("constitution",)
     if isinstance(tree, dict):
         _read_document(dict(tree), path, reading, front_matter)
@@ -40,6 +48,7 @@ def read(source: str, reading: Reading, *, front_matter: bool = False) -> None:
 
 
 def _read_document(fields: dict[str, Any], path: Path, reading: Reading, front_matter: bool) -> None:
+    _take_resolution(fields, path, reading)
     _take_settings(fields, reading)
     sections = [key for key, value in fields.items() if isinstance(value, list | dict)]
     chosen = [key for key in sections if names.names_principles(key)]
@@ -62,12 +71,37 @@ def _take_settings(fields: dict[str, Any], reading: Reading) -> None:
         if found := _take_text(fields, *spellings, longest=200):
             reading.settings[setting] = found
     reading.prose.append(_take_text(fields, "preamble"))
-    for key in list(fields):
-        value = fields[key]
+
+
+def _take_resolution(fields: dict[str, Any], path: Path, reading: Reading) -> None:
+    _check_spelling(fields, spelling.OF_DOCUMENT, path, reading)
+    for key, value in list(fields.items()):
         if plain(key) == "conflict resolution" and isinstance(value, str) and len(value.split()) == 1:
             reading.settings["conflict_resolution"] = fields.pop(key).strip().lower()
         elif plain(key) == "contextual overrides":
             reading.settings["contextual_overrides"] = fields.pop(key) or []
+            _check_overrides(value, (*path, key), reading)
+        elif _is_veto(key, value):
+            raise _refusal(reading, (*path, key), f"“{key}” stands outside any principle. Move it into one.")
+
+
+def _check_overrides(overrides: Any, path: Path, reading: Reading) -> None:
+    for number, override in enumerate(overrides if isinstance(overrides, list) else ()):
+        for key in override if isinstance(override, dict) else ():
+            if key not in _OVERRIDE:
+                problem = f"an override has no “{key}”. {choices_hint(key, _OVERRIDE)}"
+                raise _refusal(reading, (*path, number, key), problem)
+
+
+def _check_spelling(fields: dict[str, Any], keys: spelling.Keys, path: Path, reading: Reading) -> None:
+    if found := spelling.misspelling(fields, keys):
+        raise _refusal(reading, (*path, found[0]), found[1])
+
+
+def _refusal(reading: Reading, place: Path, problem: str) -> BadKey:
+    line = structured.line_of(reading.data, place)
+    where = f"line {line}" if line else ".".join(map(str, place))
+    return BadKey(f"{reading.filename}, {where}: {problem}")
 
 
 def _section(key: str, value: Any, path: Path, lead: str, reading: Reading) -> list[Rule]:
@@ -80,6 +114,8 @@ def _section(key: str, value: Any, path: Path, lead: str, reading: Reading) -> l
 
 def _rules(container: Any, path: Path, lead: str, reading: Reading) -> Iterator[Rule]:
     reading.check_count(len(container))
+    if isinstance(container, dict):
+        _check_spelling(container, {**spelling.OF_RANKING, **spelling.OF_GROUP}, path, reading)
     entries = enumerate(container) if isinstance(container, list) else container.items()
     for step, item in entries:
         key, place = step if isinstance(step, str) else "", (*path, step)
@@ -89,6 +125,8 @@ def _rules(container: Any, path: Path, lead: str, reading: Reading) -> Iterator[
             yield from _record(dict(item), key, place, lead, reading)
         elif isinstance(item, list | dict):
             yield from _section(key, item, place, lead, reading)
+        elif _is_veto(key, item):
+            raise _refusal(reading, place, f"“{key}” stands outside any principle. Move it into one.")
         elif isinstance(item, str) and item.strip():
             title = "" if key.isdigit() else _spaced(key)
             statement = joined(lead, joined(title, item))
@@ -98,6 +136,7 @@ def _rules(container: Any, path: Path, lead: str, reading: Reading) -> Iterator[
 
 
 def _record(fields: dict[str, Any], key: str, place: Path, lead: str, reading: Reading) -> Iterator[Rule]:
+    _check_spelling(fields, {**spelling.OF_PRINCIPLE, **spelling.OF_GROUP}, place, reading)
     if fields.get("enabled") is False:
         reading.notes.append("An entry marked `enabled: false` was kept in the preamble, and is not audited.")
         _keep({key or "disabled": fields}, reading)
@@ -105,8 +144,11 @@ def _record(fields: dict[str, Any], key: str, place: Path, lead: str, reading: R
     title = _take_text(fields, *_TITLE)
     groups = [name for name, value in fields.items() if _is_group(name, value)]
     if groups and not any(plain(name) in ("statement", "principle", "rule") for name in fields):
+        hard = names.says_hard(title or key) or any(_is_veto(*field) for field in fields.items())
         for name in groups:
-            yield from _section(name, fields.pop(name), (*place, name), joined(lead, title or key), reading)
+            for rule in _section(name, fields.pop(name), (*place, name), joined(lead, title or key), reading):
+                rule.hard = rule.hard or hard
+                yield rule
         _keep(
             {" ".join(filter(None, [key, title])) or lead or "group": fields} if fields or key else {},
             reading,
@@ -124,14 +166,13 @@ def _record(fields: dict[str, Any], key: str, place: Path, lead: str, reading: R
         )
         words = fields.pop(next(sentences, ""), "")
     if not words and not title:
-        line = structured.line_of(reading.data, place)
-        where = f"line {line}" if line else ".".join(map(str, place))
-        raise InvalidInput(f"{reading.filename}, {where}: this principle has no text. Give it a `statement`.")
+        raise _refusal(reading, place, "this principle has no text. Give it a `statement`.")
     rule = Rule(joined(lead, joined(title, words)), place, title=title or key or words, id=given_id)
     rule.id = rule.id or (key if len(place) <= 3 and not key.isdigit() and not lead else "")
     _take_ranking(fields, rule, reading)
     why = _take_text(fields, *_RATIONALE)
     rule.rationale = "\n".join(filter(None, [why, _as_text(fields)]))
+    reading.unknown_keys += fields
     yield rule
 
 
@@ -148,17 +189,28 @@ def _take_ranking(fields: dict[str, Any], rule: Rule, reading: Reading) -> None:
             or re.fullmatch(r"0?\.\d+|[01](\.0*)?|\de-\d+|\d\.\d+e-\d+", word)
         ):
             rule.weight = fields.pop(key)
-        elif name in ("hard", "non negotiable") and value is not None:
-            rule.hard = fields.pop(key)
+        elif (name in ("hard", "non negotiable") and value is not None) or _is_veto(key, value):
+            fields.pop(key)
+            rule.hard = rule.hard is True or value
     if rule.hard is False and str(fields.get("severity")).lower() == "critical":
         rule.hard = True
 
 
+def _is_veto(key: str, value: Any) -> bool:
+    return names.says_hard(key) and str(value).strip().lower() in spelling.YES
+
+
 def _is_record(fields: dict[str, Any]) -> bool:
     """Whether the keys are the properties of one rule or group, and not the names of several."""
-    return any(plain(key) in (*_STATEMENT, *_TITLE, "id") for key in fields) or any(
-        _is_group(key, value) for key, value in fields.items()
+    return any(
+        plain(key) in (*_STATEMENT, *_TITLE, "id") or _is_group(key, value) or _is_ranking(key, value)
+        for key, value in fields.items()
     )
+
+
+def _is_ranking(key: str, value: Any) -> bool:
+    suits = spelling.OF_RANKING.get(plain(key).replace(" ", "_"))
+    return bool(suits and suits(value))
 
 
 def _is_group(key: str, value: Any) -> bool:
@@ -168,11 +220,18 @@ def _is_group(key: str, value: Any) -> bool:
 def _holds_rules(value: Any) -> bool:
     """A list of texts or records, or a map that leads to sentences. A map of single words is settings."""
     if isinstance(value, list):
-        return any(isinstance(item, str) or _holds_rules(item) for item in value)
+        return any(isinstance(item, str) or _is_stated(item) or _holds_rules(item) for item in value)
     if isinstance(value, dict):
         leaves = (leaf for item in value.values() for leaf in (item if isinstance(item, list) else [item]))
         return any(_is_sentence(leaf) or (isinstance(leaf, dict) and _holds_rules(leaf)) for leaf in leaves)
     return False
+
+
+def _is_stated(item: Any) -> bool:
+    """A record that calls its text a rule is one, even if that is a single word."""
+    return isinstance(item, dict) and any(
+        plain(key) in ("statement", "principle", "rule", "text") for key in item
+    )
 
 
 def _is_tuning(value: Any) -> bool:
@@ -187,7 +246,7 @@ def _is_sentence(value: Any) -> bool:
 def _take_text(fields: dict[str, Any], *spellings: str, longest: int | None = None) -> str:
     """Removes and returns the text under the first of `spellings` that has one."""
     keys = {plain(key): key for key, value in reversed(fields.items()) if isinstance(value, str)}
-    for key in (keys[spelling] for spelling in spellings if spelling in keys):
+    for key in (keys[name] for name in spellings if name in keys):
         if len(fields[key]) <= (longest or len(fields[key])) and (found := fields.pop(key).strip()):
             return str(found)
     return ""

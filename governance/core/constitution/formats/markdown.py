@@ -7,12 +7,17 @@ from collections.abc import Iterable, Iterator
 from markdown_it.tree import SyntaxTreeNode
 
 from governance.core.constitution.formats import reading as names
+from governance.core.constitution.formats import spelling
 from governance.core.constitution.formats.outline import Section, lines_of, outline, rows
 from governance.core.constitution.formats.reading import Reading, Rule, joined, plain
 from governance.core.errors import InvalidInput
 
 _LISTS = ("bullet_list", "ordered_list")
 _COLUMNS = ("statement", "principle", "rule", "requirement", "guideline", "constraint", "description")
+_TICKS = {
+    **dict.fromkeys((*spelling.YES, "hard", "x", "✓", "✔", "✅"), True),
+    **dict.fromkeys((*spelling.NO, "soft", "-", "–", "—", "✗", "❌"), False),
+}
 _LABEL = re.compile(
     r"(?:\*\*)?(?i:principle|article|rule|pillar|tenet|law|value|commandment)"
     r"(?:\s+(?:#?\d+|[IVXL]+)\b[\s:.—–-]*|:\s+)"
@@ -217,6 +222,8 @@ class _Reader:
             worded_cells = [cells[column] for column in sorted(worded) if cells[column]] or [""]
             rule = self.rule(joined(worded_cells[0], " ".join(worded_cells[1:])), span.start, lead)
             others = [(header[at], cell) for at, cell in enumerate(cells) if cell and at not in worded]
+            if found := spelling.misspelling(dict(others), spelling.OF_PRINCIPLE):
+                raise InvalidInput(f"{self.reading.filename}, line {lines_of(table).start + 1}: {found[1]}")
             _apply_columns(rule, others)
             if any(cells):
                 yield rule
@@ -235,12 +242,12 @@ def _apply_columns(rule: Rule, columns: Iterable[tuple[str, str]]) -> None:
             rule.priority = int(cell)
         elif kind == "weight" and re.fullmatch(r"0?\.[0-9]+|[01](\.0*)?", cell):
             rule.weight = cell
+        elif names.says_hard(name) and (mark := cell.strip("`*_\ufe0f").lower()) in _TICKS:
+            rule.hard = rule.hard or _TICKS[mark]
+        elif kind in ("hard", "non negotiable"):
+            rule.hard = cell  # Which is refused, as it is in YAML.
         else:
-            rule.hard = rule.hard or (kind, plain(cell)) in {
-                ("hard", "yes"),
-                ("hard", "true"),
-                ("severity", "critical"),
-            }
+            rule.hard = rule.hard or (kind, plain(cell)) == ("severity", "critical")
             label = "" if kind in ("rationale", "why", "reason") else name
             rule.rationale = f"{rule.rationale}\n{joined(label, cell)}".strip()
 

@@ -14,7 +14,7 @@ _WHY = "**Rationale:**"
 # A line of text that would read as structure gets a backslash, as it would anywhere in markdown.
 _IN_PREAMBLE = r"##[ \xa0]Principles[ \t]*$"
 _IN_PRINCIPLE = r"###[ \xa0]|\*\*Rationale:\*\*"
-_HEADING = re.compile(r"(?P<id>.*?)(?: \((?P<terms>(?:priority|weight|hard)[^()]*)\))?")
+_HEADING = re.compile(r"(?P<id>.*?)(?: ?\((?P<terms>[^()]*)\))?")
 
 
 def write(fields: dict[str, Any]) -> str:
@@ -54,7 +54,7 @@ def _rule(entry: str, line: int, filename: str) -> Rule:
     rule = Rule(_unescaped(statement, _IN_PRINCIPLE), line, id=heading["id"])
     rule.rationale = _unescaped("".join(why), _IN_PRINCIPLE)
     for term in filter(None, (heading["terms"] or "").split(",")):
-        match term.split():
+        match term.lower().split():
             case ["priority", number] if re.fullmatch(r"[0-9]{1,9}", number):
                 rule.priority = int(number)
             case ["weight", number]:

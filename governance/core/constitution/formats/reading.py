@@ -28,7 +28,10 @@ _ASIDES = _set(
     "metadata mission notes overview persona preamble purpose references settings summary tags thresholds "
     "todo version versioning"
 )
-_HARD = re.compile(r"\bred lines?\b|\bnon negotiables?\b|\bhard (?:constraint|limit|rule)s?\b|\binviolable\b")
+_HARD = re.compile(
+    r"\b(?:red ?line|non ?negotiable|hard (?:constraint|limit|principle|rule))s?\b|\binviolable\b|^hard$"
+)
+_MARKED_HARD = re.compile(r"[(,] ?hard\)", re.IGNORECASE)
 _FORBIDS = re.compile(r"\b(?:prohibit\w+|forbidden|never|must not|do not|don ts?)\b")
 _PLACEHOLDERS = re.compile(r"(?:\[[A-Z][A-Z0-9_]+\]|\{\{[^{}]*\}\}|[\s:])++")
 
@@ -60,6 +63,8 @@ class Reading:
     rules: list[Rule] = field(default_factory=list)
     prose: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    #: Keys of principles that mean nothing here, and became part of a rationale.
+    unknown_keys: list[str] = field(default_factory=list)
     #: The JSON or YAML that the paths of rules refer to.
     data: str = ""
 
@@ -130,7 +135,7 @@ def is_aside(name: str) -> bool:
 
 
 def says_hard(name: str) -> bool:
-    return bool(_HARD.search(plain(name)))
+    return bool(_HARD.search(plain(name)) or _MARKED_HARD.search(name))
 
 
 def joined(lead: str, rest: str, separator: str = " ") -> str:
