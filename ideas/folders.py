@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from governance import constitutions, db
 from governance.core import structured, text
 from governance.core.constitution import Constitution
-from governance.core.errors import InvalidInput
+from governance.core.errors import InvalidInput, choices_hint
 from governance.core.roles import Ability, Actor
 from governance.core.values import Value, explain
 from governance.models.constitutions import StoredConstitution
@@ -71,14 +71,15 @@ def import_folder(folder: Folder, *, slug: str = "", fallback_slug: str = "", by
     if not 0 < len(folder) <= MAX_FILES:
         raise InvalidInput(f"An agent's folder holds from 1 to {MAX_FILES} markdown files.", field="files")
     listing = next((path for path in sorted(folder) if path.upper() == MANIFEST.upper()), "")
-    manifest = _manifest(folder[listing]) if listing else None
+    manifest, remarks = _manifest(folder[listing]) if listing else (None, False)
     slug = slug or (manifest.slug if manifest else fallback_slug)
     if not slug:
         raise InvalidInput(f"No {MANIFEST} names the agent, so say what it is called.", field="slug")
     with db.write():
         if manifest:
             _import_listed(folder, manifest, slug, by)
-            placed = {listing, manifest.constitution and CONSTITUTION, *(it.file for it in manifest.ideas)}
+            placed = {manifest.constitution and CONSTITUTION, *(it.file for it in manifest.ideas)}
+            placed |= set() if remarks else {listing}
         else:
             placed = {path for path in folder if "/" not in path}
             _import_named({path: folder[path] for path in placed}, slug, by)
@@ -116,6 +117,10 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
     for item in manifest.ideas:
         if item.file not in folder:
             raise InvalidInput(f"{MANIFEST} lists {item.file}, which is not in the folder.", field="files")
+        if item.scope == Scope.SYSTEM:
+            raise InvalidInput(
+                f"{MANIFEST} gives {item.file} to every agent. Import that file by itself.", field="files"
+            )
         data, facts = folder[item.file], item.model_dump(exclude={"file"})
         same = (
             it
@@ -124,6 +129,7 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
         )
         if idea := next(same, None):
             earlier.remove(idea)
+            transfer.refuse_blanking(idea, agent, data, name=item.file)
             facts["tags"] += [tag for tag in idea.tags if tag.startswith(("personality:", "role:"))]
             if any(
                 getattr(idea, name) != (sorted(value) if name == "tags" else value)
@@ -135,18 +141,26 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
         transfer.adopt(idea, data, name=item.file, by=by)
 
 
-def _manifest(data: bytes) -> _Manifest | None:
-    """None for a file of plain instructions, which other tools keep under the same name."""
+def _manifest(data: bytes) -> tuple[_Manifest | None, bool]:
+    """Its front matter, and whether more than a title follows. Other tools keep plain instructions there."""
     lines = text.unix_lines(text.decode(data, name=MANIFEST)).split("\n")
     if not any(line.startswith(("slug:", "ideas:")) for line in lines):
-        return None
+        return None, True
     rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
     if len(rules) < 2 or any(line.strip() for line in lines[: rules[0]]):
         raise InvalidInput(f"{MANIFEST} must start with front matter between two --- lines.", field="files")
     try:
-        return _Manifest.model_validate(structured.load_yaml("\n".join(lines[: rules[1]]), name=MANIFEST))
+        manifest = _Manifest.model_validate(structured.load_yaml("\n".join(lines[: rules[1]]), name=MANIFEST))
     except ValidationError as error:
-        raise InvalidInput(f"{MANIFEST}: {explain(error)}", field="files") from None
+        raise InvalidInput(f"{MANIFEST}: {_unknown_key(error) or explain(error)}", field="files") from None
+    return manifest, not re.fullmatch(r"(# .*)?", "\n".join(lines[rules[1] + 1 :]).strip())
+
+
+def _unknown_key(error: ValidationError) -> str:
+    for *within, key in (it["loc"] for it in error.errors() if it["type"] == "extra_forbidden"):
+        known = (_Listed if within else _Manifest).model_fields
+        return f"there is no key “{key}”. {choices_hint(str(key), known)}"
+    return ""
 
 
 def _own(agent: Agent) -> list[Idea]:

@@ -12,8 +12,9 @@ from governance.core.roles import Actor
 from ideas import agents, documents, ideas, reach, rights
 from ideas.core.blueprints import BLUEPRINTS
 from ideas.models.agents import Agent
-from ideas.models.ideas import Idea, Kind, Scope
+from ideas.models.ideas import Idea, Kind, Scope, Tag
 
+_FILE = "file:"
 _KIND_BY_NAME = {
     r"soul|persona(lity)?": Kind.PERSONALITY,
     r"charter": Kind.CHARTER,
@@ -30,14 +31,19 @@ def import_file(data: bytes, *, name: str, agent: str = "", kind: str = "", by: 
         owner = _agent(agent, by) if agent else None
         kind = kind or kind_of(name, owner)
         idea = _predecessor(owner, name, kind) if owner else None
-        if owner and idea and not content.strip() and _has_own_words(idea, owner):
-            raise InvalidInput(
-                f"{name} is empty, and would blank “{idea.name}”. Check the file, or remove it."
-            )
+        if owner and idea:
+            refuse_blanking(idea, owner, data, name=name)
         if idea is None:
             title = f"Personality — {owner.name}" if owner and kind == Kind.PERSONALITY else name
             idea = ideas.create(name=title, content=content, kind=kind, agent=owner, by=by)
+        if kind == Kind.PERSONALITY:
+            _remember_file(idea, name)
         return adopt(idea, data, name=name, by=by)
+
+
+def refuse_blanking(idea: Idea, agent: Agent, data: bytes, *, name: str) -> None:
+    if not text.decode(data, name=name).strip() and _has_own_words(idea, agent):
+        raise InvalidInput(f"{name} is empty, and would blank “{idea.name}”. Check the file, or remove it.")
 
 
 def adopt(idea: Idea, data: bytes, *, name: str, by: Actor) -> Idea:
@@ -69,7 +75,7 @@ def file_name(idea: Idea) -> str:
 
 
 def kind_of(name: str, agent: Agent | None) -> Kind:
-    """By the file's name. Failing that, an agent's first file is its personality."""
+    """By the file's name. Failing that, an agent's first file is its personality, each time it comes."""
     parts = re.split(r"[\W_]+", PurePosixPath(name).stem.lower())
     for pattern, kind in _KIND_BY_NAME.items():
         if any(re.fullmatch(pattern, part) for part in parts):
@@ -77,7 +83,19 @@ def kind_of(name: str, agent: Agent | None) -> Kind:
     if agent is None:
         return Kind.NOTE
     own = agents.personality(agent)
-    return Kind.INSTRUCTION if own and _has_own_words(own, agent) else Kind.PERSONALITY
+    is_taken = own and _has_own_words(own, agent) and _file_tag(name) not in own.tags
+    return Kind.INSTRUCTION if is_taken else Kind.PERSONALITY
+
+
+def _remember_file(personality: Idea, name: str) -> None:
+    """A personality is not named after its file, so a tag lets the next import of that file find it."""
+    Tag.objects.filter(idea=personality, name__startswith=_FILE).delete()
+    if kind_of(name, None) != Kind.PERSONALITY:
+        Tag.objects.create(idea=personality, name=_file_tag(name))
+
+
+def _file_tag(name: str) -> str:
+    return text.line(_FILE + name[-90:], name="The file's name")
 
 
 def _has_own_words(idea: Idea, agent: Agent) -> bool:

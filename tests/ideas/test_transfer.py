@@ -137,6 +137,22 @@ def test_a_file_that_the_manifest_does_not_list_is_kept_out_of_the_prompt(admin)
     assert (injected("copy"), searchable("copy", admin)) == (injected("critic"), {"rules.md": "note"})
 
 
+def test_words_below_the_manifest_are_kept(admin):
+    folder = folders.export(agents.get("critic"), by=admin)
+    folder["AGENT.md"] += b"\nOwned by the platform team.\n"
+    copy = folders.import_folder(folder, slug="copy", by=admin)
+    assert searchable("copy", admin) == {"AGENT.md": "note"}
+    assert folder["AGENT.md"] in folders.export(copy, by=admin).values()
+
+
+@pytest.mark.parametrize(("key", "slip"), [("constitution", "constitutoin"), ("kind", "knid")])
+def test_a_misspelt_key_in_the_manifest_is_refused_with_the_likely_one(admin, key, slip):
+    folder = folders.export(agents.get("critic"), by=admin)
+    folder["AGENT.md"] = folder["AGENT.md"].replace(f"{key}:".encode(), f"{slip}:".encode())
+    with pytest.raises(InvalidInput, match=f"“{slip}”. Did you mean {key}"):
+        folders.import_folder(folder, slug="copy", by=admin)
+
+
 @pytest.mark.parametrize("layout", ["{}", "./{}", "host/{}", "Downloads/host/{}", "host\\{}"])
 def test_a_zip_file_reads_the_same_however_it_was_packed(layout):
     archive, folder = io.BytesIO(), {"SOUL.md": b"a", "SOUL-2.md": b"b", "skills/x.md": b"c"}
@@ -151,7 +167,27 @@ def test_an_empty_file_does_not_blank_what_was_written(admin):
     transfer.import_file(b"Be kind.", name="SOUL.md", agent="host", by=admin)
     with pytest.raises(InvalidInput, match="empty"):
         transfer.import_file(b"\n", name="SOUL.md", agent="host", by=admin)
+    with pytest.raises(InvalidInput, match="empty"):
+        folders.import_folder(folders.export(agents.get("host"), by=admin) | {"SOUL.md": b""}, by=admin)
     assert injected("host") == ["Be kind."]
+
+
+def test_a_file_that_became_the_personality_revises_it_until_another_takes_its_place(admin):
+    for name, content, expected in [
+        ("ada.md", b"a", ["a"]),
+        ("ada.md", b"b", ["b"]),
+        ("SOUL.md", b"c", ["c"]),
+        ("ada.md", b"d", ["c", "d"]),
+    ]:
+        transfer.import_file(content, name=name, agent="host", by=admin)
+        assert injected("host") == expected
+
+
+def test_an_agents_folder_cannot_reach_every_agent(admin):
+    folder = folders.export(agents.get("critic"), by=admin)
+    folder["AGENT.md"] = folder["AGENT.md"].replace(b"  kind:", b"  scope: system\n  kind:")
+    with pytest.raises(InvalidInput, match="every agent"):
+        folders.import_folder(folder, slug="copy", by=admin)
 
 
 def test_the_manifest_is_found_whatever_the_case_of_its_name(admin):
