@@ -13,6 +13,7 @@ from governance.core.markdown import as_source, parser
 # Not `str.splitlines`, which also cuts at form feeds and U+2028, where markdown does not.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _KEY = re.compile(r"[\w-]+:(\s|$)")
+_BAR = re.compile(r"(?<!\\)\|")
 _TASK = re.compile(r"\[[ xX]\](?: |$)")
 # CommonMark reads an empty nested item as an underline or as more prose. To someone typing, it is an item.
 _EMPTY_ITEM = re.compile(r"[ \t]+(?:[-*+]|\d{1,9}[.)]) (?=[\r\n]|$)")
@@ -64,7 +65,8 @@ def split(text: str) -> list[Block]:
     blocks = [Block("", opening, "opening", 0, "")] if opening else []
     for cut, end in zip(cuts, starts[1:], strict=True):
         source, gap = _source_and_gap(lines[cut.line : end])
-        html = as_source(source) if cut.kind == "source" else _html(cut, env)
+        is_source = cut.kind == "source" or (cut.kind == "table" and _overflows(source))
+        html = as_source(source) if is_source else _html(cut, env)
         blocks.append(Block(source, gap, cut.kind, cut.depth, html))
     return blocks
 
@@ -110,6 +112,13 @@ def _source_and_gap(lines: list[str]) -> tuple[str, str]:
         end -= 1
     source = "".join(lines[:end]).rstrip("\r\n")
     return source, "".join(lines)[len(source) :]
+
+
+def _overflows(table: str) -> bool:
+    """Whether a row has cells beyond the header's. Markdown hides them, and a model reads them."""
+    rows = (row.strip().removeprefix("|").removesuffix("|") for row in _LINE.findall(table))
+    header, *others = (len(_BAR.findall(row)) for row in rows)
+    return any(bars > header for bars in others)
 
 
 def _html(cut: _Cut, env: EnvType) -> str:

@@ -55,6 +55,15 @@ KEYS = {
         "{Enter}```{Enter}X{Enter}```{Enter}b",
         "a\n\n```\nX\n```\n\nb\n",
     ),
+    "a click stays inside a table's last cell": ("| a |\n|-|\n| b‸ |\n", "X", "| a |\n|-|\n| bX |\n"),
+    "a fence may start on a later line": ("a\nb‸\n", "{Shift+Enter}```", "a\nb\n```\n```\n"),
+    "Backspace drops a fence and no word": ("a b‸\n", "{Home}```{Backspace}`{Home}{Backspace}", "a b\n"),
+    "an open fence closes when it moves": ("a\n\n```\nb‸\n", "{Alt+ArrowUp}", "```\nb\n```\n\na\n"),
+    "a tab in code stays a tab": (
+        "- a\n- b‸\n  ```\n  \tc\n  ```\n",
+        "{Tab}",
+        "- a\n  - b\n    ```\n    \tc\n    ```\n",
+    ),
     "Shift+Enter breaks the line": (
         "> a‸\n\n- b\n",
         "{Shift+Enter}X{ArrowDown}{End}{Shift+Enter}Y",
@@ -151,6 +160,10 @@ def test_key(write, before, script, after):
         ("a‸\n", "\n## H\r\n\r\n- b\r\n- c", "a\n\n## H\n\n- b\n- cX\n", 4),
         ("a‸ z\n", "b\n\nc", "ab\n\ncX z\n", 2),
         ("a‸\n\nz\n", "```\n# open", "a\n\n```\n# open\n```X\n```\n\nz\n", 3),
+        ("a‸z\n", "\nb\n", "a\nb\nXz\n", 1),
+        ("a‸z\n", "b\n\nc\n", "ab\n\ncX\nz\n", 2),
+        ("a‸\n", ":\n\n    b\n\n1. c\n1. d\n7. e", "a:\n\n    b\n\n1. c\n1. d\n7. eX\n", 5),
+        ("1. a‸\n2. z\n", "\n1. b\n1. c", "1. a\n2. b\n3. cX\n4. z\n", 4),
         ("```\na‸\n```\n", "\n# b\n", "```\na\n# b\nX\n```\n", 1),
     ],
 )
@@ -231,6 +244,15 @@ def test_a_composition_is_not_disturbed_by_a_save_from_elsewhere(write):
     editor.field.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
     keyboard.send("Input.insertText", {"text": "日本"})
     assert editor.saved() == "new a日本\n\nb\n"
+
+
+def test_a_word_that_is_being_composed_is_kept_when_a_control_is_pressed(write):
+    editor = write("a‸\n")
+    keyboard = editor.page.context.new_cdp_session(editor.page)
+    keyboard.send("Input.imeSetComposition", {"text": "にほん", "selectionStart": 3, "selectionEnd": 3})
+    editor.page.locator("[data-part=source-toggle]").click()
+    editor.keys("{Control+/}")
+    assert editor.saved() == "aにほん\n"
 
 
 def test_right_to_left_text_runs_and_crosses_from_the_right(write):

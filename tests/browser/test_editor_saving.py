@@ -154,7 +154,10 @@ def test_a_passage_is_discussed_goes_out_of_date_and_is_resolved(start):
     editor.click_after("blunt with")
     editor.keys("{Shift+ArrowLeft}" * 10)
     page.get_by_role("button", name="Comment").click()
-    editor.keys("Is <b>this</b> clear?{Enter}")
+    editor.keys("Is <b>this</b>")
+    editor.put("Be blunt.\n\nNever be **too** blunt with people. Ever.\n")
+    expect(page.locator(".block:has-text('Ever.') form textarea")).to_be_focused()
+    editor.keys(" clear?{Enter}")
     thread = page.locator(".block:has-text('Never') details.note")
     thread.locator("summary").click()
     assert page.evaluate("[...CSS.highlights.get('noted')].map(String)") == ["blunt with"]

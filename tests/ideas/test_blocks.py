@@ -85,3 +85,9 @@ def test_an_item_is_rendered_without_its_marker():
         "<p><em>done</em></p>",
         "<p>plain</p>",
     ]
+
+
+def test_a_table_never_hides_a_cell():
+    fitting, overflowing = split("| a |\n|-|\n| b \\| c |\n\n| a |\n|-|\n| b | unseen |\n")
+    assert "<table>" in fitting.html
+    assert "unseen" in overflowing.html

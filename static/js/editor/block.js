@@ -117,11 +117,22 @@ export function fenceAfter(open, line) {
 
 export const openFence = (body) => body.split("\n").reduce(fenceAfter, "");
 
-/** An open fence would swallow the rest of the document. One closed by hand needs no second closing. */
-export function closeFence(body) {
+export const closed = (block, eol) => (block.kind === "fence" ? withBody(block, closeFence(bodyOf(block)), eol) : block);
+
+/** A fence's body without its marks and the name of its language. Any other words on its first line stay. */
+export function unfenced(body) {
+  const [first, ...lines] = body.split("\n");
+  const open = fenceAfter("", first);
+  const closing = lines.findIndex((line) => !fenceAfter(open, line));
+  const [words, kept] = [first.replace(FENCE, "").trim(), lines.filter((_, i) => i !== closing)];
+  return (/\s/.test(words) || !kept.length ? [words, ...kept] : kept).join("\n");
+}
+
+/** An open fence would swallow the rest of the document. The closing that it had as `was` goes once it is one too many. */
+export function closeFence(body, was = "") {
   const open = openFence(body);
   if (!open) return body;
   const lines = body.split("\n");
-  const spare = lines.length > 2 && lines.at(-1).trim() === open && !openFence(lines.slice(0, -1).join("\n"));
+  const spare = was.endsWith(`\n${lines.at(-1)}`) && lines.at(-1).trim() === open && !openFence(lines.slice(0, -1).join("\n"));
   return spare ? lines.slice(0, -1).join("\n") : `${body}\n${open}`;
 }

@@ -1,8 +1,8 @@
 // What each key does to the blocks. A command returns a change, {start, count, blocks, caret}, or nothing.
 
 import {
-  ITEM, bodyOf, closeFence, create, isEmpty, isHeading, isVerbatim, kindOf, leadOf, newKey, openFence,
-  shapeOf, sourceFor, toBody, toSource, withBody, withMarker, withSource,
+  ITEM, bodyOf, closeFence, closed, create, isEmpty, isHeading, isVerbatim, kindOf, leadOf, newKey, openFence,
+  shapeOf, sourceFor, toBody, toSource, unfenced, withBody, withMarker, withSource,
 } from "./block.js";
 import { guess } from "./guess.js";
 import { endOf, siblingOf } from "./nesting.js";
@@ -22,7 +22,7 @@ export function type(doc, { index, from, to }, body) {
   if (box && from === box[0].length && ["paragraph", "item"].includes(old.kind)) {
     return change(index, 1, [withMarker(old, "- [ ] ", doc.eol, body.slice(from))], at(index));
   }
-  if (!["source", "code"].includes(old.kind) && !openFence(bodyOf(old))) body = closeFence(body);
+  if (!["source", "code"].includes(old.kind) && !openFence(bodyOf(old))) body = closeFence(body, bodyOf(old));
   const typed = { ...old, source: sourceFor(old, body, doc.eol) };
   const block = withSource(old, typed.source);
   const [start, end] = [from, to].map((position) => toBody(block, toSource(typed, position)));
@@ -97,7 +97,8 @@ export function joinNext(doc, index) {
 /** Gives the block another marker: "" for plain text, "```" for code. */
 export function turnInto(doc, { index, from }, marker, body = bodyOf(doc.blocks[index])) {
   const block = doc.blocks[index];
-  if (block.kind === "fence") body = body.split("\n").slice(1, openFence(body) ? undefined : -1).join("\n");
+  if (block.kind === "fence" && marker === "```") return only(at(index, from));
+  if (block.kind === "fence") body = unfenced(body);
   if (marker !== "```") return change(index, 1, [withMarker(block, marker, doc.eol, body)], at(index, from));
   return change(index, 1, [withMarker(block, "", doc.eol, `${marker}\n${body}\n${marker}`)], at(index, from + 4));
 }
@@ -151,8 +152,7 @@ export function remove(doc, start, end) {
 /** Markdown in place of the blocks from `start` to `end`. The caret goes to its end. */
 export function replace(doc, start, end, markdown) {
   const { blocks } = guess(markdown.replace(/\r\n|\r|\n/g, doc.eol));
-  const closed = blocks.map((block) => (block.kind === "fence" ? withBody(block, closeFence(bodyOf(block)), doc.eol) : block));
-  const pasted = deeper(closed, doc.blocks[start].depth);
+  const pasted = deeper(blocks.map((block) => closed(block, doc.eol)), doc.blocks[start].depth);
   if (!pasted.length) return undefined;
   return { ...change(start, end - start, pasted, at(start + pasted.length - 1, Infinity)), pasted };
 }
@@ -171,16 +171,20 @@ export function paste(doc, caret, text) {
 
   const result = replace(doc, index, index + 1, text);
   const blocks = [...result.blocks];
+  const rest = body.slice(to);
+  // A line break at either end of the text still parts it from the words beside it.
+  const above = (/[^\n]$/.test(body.slice(0, from)) && /^\s*\n/.exec(text)?.[0]) || "";
+  const below = /^[^\n]/.test(rest) ? text.slice(text.trimEnd().length).replace(/^[^\n]*/, "") : "";
   if (!startsBlock) {
-    const flowing = bodyOf(blocks[0]);
-    if (blocks.length === 1 && !isHeading(block)) return insert(doc, caret, flowing);
+    const flowing = above + bodyOf(blocks[0]);
+    if (blocks.length === 1 && !isHeading(block)) return insert(doc, caret, flowing + below);
     blocks[0] = withBody(block, body.slice(0, from) + flowing, doc.eol);
   } else if (from) {
     blocks.unshift(withBody(block, body.slice(0, from), doc.eol));
   }
-  const [last, rest] = [blocks.at(-1), body.slice(to)];
+  const last = blocks.at(-1);
   const end = at(index + blocks.length - 1, bodyOf(last).length);
-  if (rest && last.kind === "paragraph") blocks[blocks.length - 1] = withBody(last, bodyOf(last) + rest, doc.eol);
+  if (rest && last.kind === "paragraph") blocks[blocks.length - 1] = withBody(last, bodyOf(last) + below + rest, doc.eol);
   else if (rest) blocks.push(withBody(startsBlock && !from ? block : paragraphAt(block), rest, doc.eol));
   return { ...result, blocks, caret: end };
 }

@@ -2,7 +2,7 @@
 //
 // The last block is the tail: an empty line to type on, which is not in the text until someone does.
 
-import { ITEM, create, isEmpty, kindOf, newKey, toBody, toSource } from "./block.js";
+import { ITEM, closed, create, isEmpty, kindOf, newKey, toBody, toSource } from "./block.js";
 import { difference, follow } from "./edits.js";
 import { guess } from "./guess.js";
 
@@ -62,6 +62,8 @@ export class Document {
     const run = [...this.blocks.slice(first, start), ...blocks];
     const written = run.map((block, i) => {
       const next = run[i + 1] ?? (end < tail ? this.blocks[end] : null);
+      // Only the last block can be a fence that was left open, and it would swallow what now follows.
+      if (next && !block.depth && !known.has(pairOf(block, next))) block = closed(block, eol);
       const gap = next ? (known.get(pairOf(block, next)) ?? (continues(block, next) ? itemGap : eol + eol)) : ending;
       return gap === block.gap ? block : { ...block, gap };
     });

@@ -7,6 +7,13 @@ export function element(tag, className = "", ...children) {
   return node;
 }
 
+/** An element that `redraw` moves loses the focus, and with it the next words that are typed. This gives it back. */
+export function keepingFocus(redraw) {
+  const focused = document.activeElement;
+  redraw();
+  if (document.activeElement === document.body && focused?.isConnected) focused.focus({ preventScroll: true });
+}
+
 /** The range from character `from` to character `to` of the text inside `root`. */
 export function rangeIn(root, from, to = from) {
   const range = document.createRange();

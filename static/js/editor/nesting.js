@@ -28,8 +28,17 @@ export function renest(blocks, change) {
   const allAlike = [...was.values()].some(({ block, after }) => numberOf(block) === after);
 
   const list = blocks.slice(first, change.start);
+  const pasted = new Set(change.pasted?.map((block) => block.key));
+  let apart = false;
   for (let block of [...change.blocks, ...blocks.slice(change.start + change.count, end)]) {
     const previous = list.at(-1);
+    // Pasted text is fitted to a list that it joins. Past that list, it keeps its own indents and numbers.
+    const startsList = pasted.has(block.key) && !leadOf(block) && !(previous && inList(previous));
+    apart ||= !block.depth && (block.kind !== "item" || startsList);
+    if (apart && pasted.has(block.key)) {
+      list.push(block);
+      continue;
+    }
     const depth = Math.min(block.depth, previous ? previous.depth + (previous.kind === "item") : 0);
     const [parent, sibling] = [depth - 1, depth].map((level) => siblingOf(list, list.length, level));
     const before = was.get(block.key);
@@ -49,7 +58,11 @@ export function renest(blocks, change) {
 }
 
 function shifted(block, columns, lines = /^[ \t]*(?=[^\r\n])|^$(?![^])/gm) {
-  const source = block.source.replace(lines, (lead) => " ".repeat(Math.max(0, widthOf(lead) + columns)));
+  const source = block.source.replace(lines, (lead) => {
+    // In code, what lies past the fence's own indent is content, where a tab must stay a tab.
+    const own = block.kind === "fence" && lead.startsWith(leadOf(block)) ? leadOf(block) : lead;
+    return " ".repeat(Math.max(0, widthOf(own) + columns)) + lead.slice(own.length);
+  });
   return { ...block, source };
 }
 

@@ -97,7 +97,16 @@ export class Notes {
       this.#notes.set(id, { html, node, quote, key: doc.blocks[index]?.key, at: offset - doc.startOf(index) });
     }
     for (const [id, { node }] of old) if (!this.#notes.has(id)) node.remove();
+    this.#followQuote();
     this.#place();
+  }
+
+  /** When someone else edits its block, a comment that is being written stays with its words. */
+  #followQuote() {
+    const [{ doc }, composer] = [this.#editor, this.#composer];
+    if (!composer || doc.blocks.some((block) => block.key === composer.key)) return;
+    const [block, ...others] = doc.blocks.filter(({ source }) => source.includes(composer.quote));
+    if (block && !others.length) Object.assign(composer, { key: block.key, at: block.source.indexOf(composer.quote) });
   }
 
   #place() {

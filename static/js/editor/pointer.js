@@ -1,6 +1,7 @@
 // The mouse and the finger: placing the caret, selecting, ticking a box, and dragging a block by its handle.
 
 import Sortable from "../../vendor/sortable/sortable.esm.js";
+import { isHeading } from "./block.js";
 import * as commands from "./commands.js";
 import { at, atEnd } from "./commands.js";
 import { offsetIn } from "./dom.js";
@@ -25,7 +26,7 @@ export function attachPointer(editor, menu) {
     const places = positions(doc.blocks[index], content.textContent);
     const start = offsetIn(content, range.startContainer, range.startOffset);
     const end = offsetIn(content, range.endContainer, range.endOffset);
-    const atLast = !content.textContent.slice(end).trim() && range.collapsed && doc.blocks[index].kind !== "fence";
+    const atLast = !content.textContent.slice(end).trim() && range.collapsed && !endsInMarks(doc.blocks[index]);
     const to = atLast ? Infinity : end ? places[end - 1] + 1 : (places[0] ?? 0);
     editor.focus(at(index, range.collapsed ? to : places[start], to));
   }
@@ -70,6 +71,9 @@ export function attachPointer(editor, menu) {
 
   attachDragging(editor);
 }
+
+/** Typing past a fence's closing, a table's last bar or a heading's underline would break the block. */
+const endsInMarks = (block) => ["fence", "table"].includes(block.kind) || (isHeading(block) && /[\r\n]/.test(block.source));
 
 const inSelection = ({ selected, range }, index) => selected && index >= range[0] && index < range[1];
 

@@ -1,6 +1,7 @@
 // Autosave, and following what others save. One request is in flight at a time, and no word depends on its reply.
 
 import { textOf } from "./document.js";
+import { keepingFocus } from "./dom.js";
 import { Drafts, randomId } from "./drafts.js";
 import { Failure, request } from "./server.js";
 
@@ -132,10 +133,10 @@ export class Sync extends EventTarget {
   }
 
   #take(state) {
-    this.#editor.adopt(state);
+    keepingFocus(() => this.#editor.adopt(state));
     [this.state, this.#stale] = [state, false];
     this.#base = { revision: state.revision, text: this.#editor.doc.text };
-    this.dispatchEvent(new Event("state"));
+    keepingFocus(() => this.dispatchEvent(new Event("state")));
   }
 
   #edited() {

@@ -114,6 +114,14 @@ export function attachTyping(editor) {
     if (editor.caret) typed(event);
     editor.busy = false;
   });
+  // A control that leaves the focus here would act on a text without the word that is being composed.
+  const finishComposing = (event) => {
+    if (!editor.busy || document.activeElement !== input || event.target === input) return;
+    input.blur();
+    input.focus({ preventScroll: true });
+  };
+  editor.root.addEventListener("mousedown", finishComposing, { capture: true });
+  addEventListener("pagehide", finishComposing);
   input.addEventListener("paste", (event) => {
     const text = event.clipboardData.getData("text/plain").replace(/\r\n?/g, "\n").replace(/^\ufeff|\0/g, "");
     event.preventDefault();
