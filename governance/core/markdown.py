@@ -18,6 +18,7 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _SAFE_SCHEMES = {"http", "https", "mailto"}
 _RULE_LINE = re.compile(r"[- \t]*+|[* \t]*+|[_ \t]*+")
 _BRACKET = re.compile(r"[\[\]]")
+_BAR = re.compile(r"(?<!\\)\|")
 _MOST_OPEN_BRACKETS = 16
 #: The characters at which the parser stops to look for emphasis, a link and so on.
 _MARK = re.compile(r"[\n!#$%&*+\-:<=>@[\\\]^_`{}~]")
@@ -35,6 +36,11 @@ def render(text: str) -> str:
 def as_source(text: str) -> str:
     """Text that a model reads but markdown would hide, shown dimmed."""
     return f'<pre class="md-source">{escape(text.rstrip())}</pre>\n'
+
+
+def cell_count(row: str) -> int:
+    """The cells in a table's row as it was typed. The parser drops those beyond the header's."""
+    return len(_BAR.findall(row.strip().removeprefix("|").removesuffix("|"))) + 1
 
 
 class _Renderer(RendererHTML):

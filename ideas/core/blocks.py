@@ -8,12 +8,11 @@ from typing import NamedTuple
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
-from governance.core.markdown import as_source, parser
+from governance.core.markdown import as_source, cell_count, parser
 
 # Not `str.splitlines`, which also cuts at form feeds and U+2028, where markdown does not.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _KEY = re.compile(r"[\w-]+:(\s|$)")
-_BAR = re.compile(r"(?<!\\)\|")
 _TASK = re.compile(r"\[[ xX]\](?: |$)")
 # CommonMark reads an empty nested item as an underline or as more prose. To someone typing, it is an item.
 _EMPTY_ITEM = re.compile(r"[ \t]+(?:[-*+]|\d{1,9}[.)]) (?=[\r\n]|$)")
@@ -116,9 +115,8 @@ def _source_and_gap(lines: list[str]) -> tuple[str, str]:
 
 def _overflows(table: str) -> bool:
     """Whether a row has cells beyond the header's. Markdown hides them, and a model reads them."""
-    rows = (row.strip().removeprefix("|").removesuffix("|") for row in _LINE.findall(table))
-    header, *others = (len(_BAR.findall(row)) for row in rows)
-    return any(bars > header for bars in others)
+    header, *others = map(cell_count, _LINE.findall(table))
+    return any(cells > header for cells in others)
 
 
 def _html(cut: _Cut, env: EnvType) -> str:

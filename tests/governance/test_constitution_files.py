@@ -107,6 +107,7 @@ def test_a_stated_precedence_ranks_the_principles():
         ("principles:\n  - 'open\n", "line 3: .* starts on line 2"),
         ('{"principles": [\n"a",\n]}', r"line [23]"),
         ("| Rule |\n|-|\n| a | b |", "line 3: this row has too many cells"),
+        ("| Id | Rule |\n|-|-|\n|| a | b |", "line 3: this row has too many cells"),
         ("- a rule\n" * 100_000, r"line \d+: it has too many items"),
         ("Intro\n\n" + "> " * 70 + "deep", "line 3: it is nested too deep"),
         ("- a rule\n" * 501, "the limit is 500"),

@@ -11,6 +11,7 @@ from governance.core.constitution.formats import spelling
 from governance.core.constitution.formats.outline import Section, lines_of, outline, rows
 from governance.core.constitution.formats.reading import Reading, Rule, joined, plain
 from governance.core.errors import InvalidInput
+from governance.core.markdown import cell_count
 
 _LISTS = ("bullet_list", "ordered_list")
 _COLUMNS = ("statement", "principle", "rule", "requirement", "guideline", "constraint", "description")
@@ -213,7 +214,7 @@ class _Reader:
             return
         # The parser drops cells beyond the header's, which would lose their words.
         for span, _ in body:
-            if len(re.findall(r"(?<!\\)\|", self.lines[span.start].strip().strip("|"))) >= len(header):
+            if cell_count(self.lines[span.start]) > len(header):
                 raise InvalidInput(
                     f"{self.reading.filename}, line {span.start + 1}: this row has too many cells."
                 )
