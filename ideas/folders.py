@@ -122,6 +122,7 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
                 f"{MANIFEST} gives {item.file} to every agent. Import that file by itself.", field="files"
             )
         data, facts = folder[item.file], item.model_dump(exclude={"file"})
+        content = text.decode(data, name=item.file)
         same = (
             it
             for it in earlier
@@ -129,7 +130,7 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
         )
         if idea := next(same, None):
             earlier.remove(idea)
-            transfer.refuse_blanking(idea, agent, data, name=item.file)
+            transfer.refuse_blanking(idea, agent, content, name=item.file)
             facts["tags"] += [tag for tag in idea.tags if tag.startswith(("personality:", "role:"))]
             if any(
                 getattr(idea, name) != (sorted(value) if name == "tags" else value)
@@ -137,7 +138,7 @@ def _import_listed(folder: Folder, manifest: _Manifest, slug: str, by: Actor) ->
             ):
                 idea = ideas.describe(idea, **facts, by=by)
         else:
-            idea = ideas.create(content=text.decode(data, name=item.file), agent=agent, **facts, by=by)
+            idea = ideas.create(content=content, agent=agent, **facts, by=by)
         transfer.adopt(idea, data, name=item.file, by=by)
 
 

@@ -32,7 +32,7 @@ def import_file(data: bytes, *, name: str, agent: str = "", kind: str = "", by: 
         kind = kind or kind_of(name, owner)
         idea = _predecessor(owner, name, kind) if owner else None
         if owner and idea:
-            refuse_blanking(idea, owner, data, name=name)
+            refuse_blanking(idea, owner, content, name=name)
         if idea is None:
             title = f"Personality — {owner.name}" if owner and kind == Kind.PERSONALITY else name
             idea = ideas.create(name=title, content=content, kind=kind, agent=owner, by=by)
@@ -41,8 +41,8 @@ def import_file(data: bytes, *, name: str, agent: str = "", kind: str = "", by: 
         return adopt(idea, data, name=name, by=by)
 
 
-def refuse_blanking(idea: Idea, agent: Agent, data: bytes, *, name: str) -> None:
-    if not text.decode(data, name=name).strip() and _has_own_words(idea, agent):
+def refuse_blanking(idea: Idea, agent: Agent, content: str, *, name: str) -> None:
+    if not content.strip() and _has_own_words(idea, agent):
         raise InvalidInput(f"{name} is empty, and would blank “{idea.name}”. Check the file, or remove it.")
 
 

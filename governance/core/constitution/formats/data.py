@@ -82,7 +82,7 @@ def _take_resolution(fields: dict[str, Any], path: Path, reading: Reading) -> No
             reading.settings["contextual_overrides"] = fields.pop(key) or []
             _check_overrides(value, (*path, key), reading)
         elif _is_veto(key, value):
-            raise _refusal(reading, (*path, key), f"“{key}” stands outside any principle. Move it into one.")
+            raise _stray_veto(reading, (*path, key))
 
 
 def _check_overrides(overrides: Any, path: Path, reading: Reading) -> None:
@@ -96,6 +96,10 @@ def _check_overrides(overrides: Any, path: Path, reading: Reading) -> None:
 def _check_spelling(fields: dict[str, Any], keys: spelling.Keys, path: Path, reading: Reading) -> None:
     if found := spelling.misspelling(fields, keys):
         raise _refusal(reading, (*path, found[0]), found[1])
+
+
+def _stray_veto(reading: Reading, place: Path) -> BadKey:
+    return _refusal(reading, place, f"“{place[-1]}” stands outside any principle. Move it into one.")
 
 
 def _refusal(reading: Reading, place: Path, problem: str) -> BadKey:
@@ -126,7 +130,7 @@ def _rules(container: Any, path: Path, lead: str, reading: Reading) -> Iterator[
         elif isinstance(item, list | dict):
             yield from _section(key, item, place, lead, reading)
         elif _is_veto(key, item):
-            raise _refusal(reading, place, f"“{key}” stands outside any principle. Move it into one.")
+            raise _stray_veto(reading, place)
         elif isinstance(item, str) and item.strip():
             title = "" if key.isdigit() else _spaced(key)
             statement = joined(lead, joined(title, item))
