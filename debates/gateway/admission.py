@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from debates.core.gateway.base import MISSHAPEN, Format, Json, dump, load
 from debates.core.gateway.responses import Responses
-from debates.gateway import recording, releasing
+from debates.gateway import recording, releasing, storing
 from debates.gateway.recording import Exchange
 from governance.access import limits, tokens
 from governance.backends import backends
@@ -184,8 +184,7 @@ def admit(caller: Caller, format: Format, request: Json, *, trace: str, retry_ke
     try:
         reserved = ledger.reserve(Quote(exchange.model, worst, reports_cost=False))
     except CostLimitExceeded as refusal:
-        store = recording.prepare(exchange, format.reply(request), ledger=ledger, failure=refusal)
-        store()
+        storing.store([recording.prepare(exchange, format.reply(request), ledger=ledger, failure=refusal)])
         raise
     assert reserved  # Only a model that tells its cost afterwards has to wait.
     if reserved.reservation and format.room(request) is None:

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
@@ -12,8 +11,9 @@ from django.utils import timezone
 from debates.core.gateway import threads
 from debates.core.gateway.base import Format, Json, Reply
 from debates.gateway import reading, summary
-from debates.models.traces import Outcome, State, Trace, TraceCall, TraceToolCall
-from governance import db, trail
+from debates.gateway.storing import Finished
+from debates.models.traces import Outcome, State, TraceCall
+from governance import db
 from governance.budgets.reservations import RunLedger
 from governance.constitutions import constitutions, reviews
 from governance.core import sealing, text
@@ -22,21 +22,13 @@ from governance.core.roles import SYSTEM, Actor
 from governance.core.trail.events import digest
 from governance.llm.base import Layer, system_prompt
 from governance.llm.prices import Tokens
-from governance.models.runs import Call, Run, Status
-from governance.runs import revisions
-from governance.runs.calls import CallFailed, CallFinished, Serving
+from governance.runs.calls import Serving
 from governance.runs.runner import runner
-from governance.scoring import score
 from governance.storage import sql
 from ideas.agents.identities import Identity
 from ideas.models.agents import Agent
 
 _LONGEST_AUDITED = 100_000
-_EXTEND = "UPDATE debates_trace SET call_count = %s, updated_at = %s, enforced = %s WHERE run_id = %s"
-_CHARGE = (
-    "UPDATE governance_run SET cost_usd = cost_usd + %s, finished_at = %s, offline = (offline OR %s) "
-    "WHERE id = %s"
-)
 
 
 @dataclass
@@ -108,12 +100,12 @@ def prepare(
     ledger: RunLedger | None = None,
     failure: BaseException | None = None,
     hold: int = 0,
-) -> Callable[[], TraceCall]:
-    """Does the slow part, and returns the write, which is safe to repeat.
+) -> Finished:
+    """Does the slow part of recording a call, and needs no database.
 
     With tool calls to enforce, the call is stored as held, for `hold` seconds.
     """
-    format, used, by = exchange.format, used or Tokens(), exchange.by
+    format, used = exchange.format, used or Tokens()
     new = format.messages(exchange.request)[exchange.known :]
     messages = {f"message {number}": threads.stored(it) for number, it in enumerate(new, exchange.known + 1)}
     words = _words(exchange, reply, failure)
@@ -138,6 +130,7 @@ def prepare(
     }
     row = TraceCall(
         id=exchange.id,
+        trace_id=exchange.trace,
         enforced=exchange.enforced,
         parent=exchange.parent,
         by_reference=exchange.by_reference,
@@ -157,7 +150,6 @@ def prepare(
             sealing.seal(reply.raw.decode(errors="replace")),
         )
         row.held_until = timezone.now() + timedelta(seconds=hold)
-    title, asked = "" if exchange.parent else _title(exchange), 0 if failure else len(reply.calls)
     outcome = Outcome.WAITING if exchange.enforced else Outcome.NOT_ENFORCED
     counted = {
         "failed": failure,
@@ -166,41 +158,20 @@ def prepare(
         "final_replies": not failure and is_final(reply),
         "unpriced": facts["cost_usd"] is None,
     }
-
-    @db.write()
-    def store() -> TraceCall:
-        for stored in sql.find(TraceCall, "id = %s", row.id):
-            return stored
-        row.trace = trace = _extend(exchange, title, facts["cost_usd"])
-        row.number, facts["step"] = trace.call_count, f"request {trace.call_count}"
-        if ledger:
-            ledger.commit(trace.updated_at)
-        event = (CallFailed if failure else CallFinished)(
-            run=trace.id, subject=f"trace:{trace.id}", texts=words | messages, **facts
-        )
-        call = Call(
-            run_id=trace.id,
-            seq=trail.record(event, by=by),
-            failed=bool(failure),
-            format=format.name,
-            max_tokens=format.room(exchange.request),
-            **{name: hashes.get(name, "") for name in ("system", "reply", "tools", "tool_calls")},
-            **facts,
-        )
-        sql.add(call)
-        [(call.id,)] = sql.rows("SELECT MAX(id) FROM governance_call")
-        row.call = call
-        sql.add(row)
-        revisions.note(call)
-        if asked:
-            sql.add(*(TraceToolCall(call=row, number=number, outcome=outcome) for number in range(asked)))
-        summary.count(row, ["calls", *(key for key, it in counted.items() if it), *[outcome.value] * asked])
-        # Nothing tells whether what an agent reports is all that it did.
-        if not exchange.reported:
-            score.add_call(call, number=row.number)
-        return row
-
-    return store
+    return Finished(
+        row,
+        exchange.by,
+        exchange.environment,
+        exchange.reported,
+        title="" if exchange.parent else _title(exchange),
+        texts=words | messages,
+        facts=facts,
+        columns={name: hashes.get(name, "") for name in ("system", "reply", "tools", "tool_calls")}
+        | {"format": format.name, "max_tokens": format.room(exchange.request)},
+        outcomes=[] if failure else [outcome] * len(reply.calls),
+        counted=["calls", *(key for key, it in counted.items() if it)],
+        ledger=ledger,
+    )
 
 
 def is_final(reply: Reply) -> bool:
@@ -252,40 +223,3 @@ def _title(exchange: Exchange) -> str:
     said = exchange.format.said(exchange.format.messages(exchange.request))
     first = next((it.text for it in said if it.role == "user" and it.text.strip()), "")
     return text.excerpt(mask(text.storable(first[:10_000])), 160) or "No text"
-
-
-def _extend(exchange: Exchange, title: str, usd: float | None) -> Trace:
-    """The trace, with one call more."""
-    now, by = timezone.now(), exchange.by
-    for trace in sql.find(Trace, "run_id = %s", exchange.trace):
-        trace.call_count, trace.updated_at = trace.call_count + 1, now
-        trace.enforced &= exchange.enforced
-        sql.execute(_EXTEND, trace.call_count, now, trace.enforced, trace.id)
-        sql.execute(_CHARGE, usd, now, exchange.offline, trace.id)
-        return trace
-    trace = Trace(
-        run_id=exchange.trace,
-        agent=exchange.agent,
-        environment=exchange.environment,
-        reported=exchange.reported,
-        enforced=exchange.enforced,
-        call_count=1,
-    )
-    run = Run(
-        id=trace.id,
-        kind="trace",
-        title=title or _title(exchange),
-        url=trace.url,
-        subject=f"trace:{trace.id}",
-        agent=trace.agent,
-        actor_id=by.id,
-        actor_label=by.label,
-        actor_role=by.role,
-        status=Status.DONE,
-        finished_at=now,
-        cost_usd=usd,
-        offline=exchange.offline,
-    )
-    sql.add(run)
-    sql.add(trace)
-    return trace

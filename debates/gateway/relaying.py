@@ -7,13 +7,14 @@ from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
+from operator import call
 from typing import Any
 
 from django.utils import timezone
 
 from debates.core.gateway.base import Format, Json, Reply
 from debates.core.gateway.threads import History
-from debates.gateway import admission, committing, recording, releasing, upstream
+from debates.gateway import admission, batching, recording, releasing, storing, upstream
 from debates.gateway.admission import Admitted, Caller
 from debates.gateway.line import Line
 from debates.models.traces import TraceCall
@@ -22,6 +23,7 @@ from governance.core.errors import Cancelled, RunFailed
 from governance.live.hub import in_thread
 from governance.live.waiting import Watch
 from governance.llm.prices import Tokens
+from governance.llm.providers.exchange import under_way
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +34,10 @@ _OFFLINE = (
 _OUTAGE_PATIENCE = 300
 #: The event loop keeps only weak references to tasks.
 _background: set[asyncio.Task[None]] = set()
+#: Bytes. A longer call is read on a thread of its own, where it keeps no other waiting.
+_LONG = 200_000
+_entering: batching.Batches[Callable[[], Any], Any] = batching.Batches(partial(batching.one_by_one, call))
+_storing = batching.Batches(partial(batching.all_at_once, storing.store))
 
 
 def detach(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -52,7 +58,9 @@ class Relay:
         self.line, self.format, self.ending = line, format, ending
 
     async def run(self, identify: Callable[[], Caller], body: bytes) -> None:
-        caller, request, admitted = await in_thread(partial(self._enter, identify, body))
+        enter = partial(self._enter, identify, body)
+        with under_way():
+            caller, request, admitted = await (in_thread if len(body) > _LONG else _entering.take)(enter)
         line, reply = self.line, self.format.reply(request)
         line.streamed = reply.streamed
         if not isinstance(admitted, Admitted):
@@ -78,7 +86,7 @@ class Relay:
     def _enter(
         self, identify: Callable[[], Caller], body: bytes
     ) -> tuple[Caller, Json, Admitted | tuple[TraceCall, bytes]]:
-        """A new call, or for a retry its held reply. It is one piece of work, since each thread costs a wait."""
+        """A new call, or for a retry its held reply."""
         caller, format, headers = identify(), self.format, self.line.headers
         request, trace = admission.read(format, body), headers.get("workbench-trace", "")
         asker = f"{caller.actor.id} {caller.environment} {format.name} {trace!a} "
@@ -89,7 +97,8 @@ class Relay:
     async def _call(self, admitted: Admitted, reply: Reply, caller: Caller) -> TraceCall:
         """Reads the reply and records it, however it ends."""
         reading = asyncio.create_task(self._read(admitted, reply))
-        await asyncio.wait([reading, self.line.gone], return_when=asyncio.FIRST_COMPLETED)
+        with under_way():
+            await asyncio.wait([reading, self.line.gone], return_when=asyncio.FIRST_COMPLETED)
         failure = Cancelled("The caller hung up.") if reading.cancel() else reading.exception()
         await asyncio.wait([reading])
         # An unstreamed reply is paid for even if it never arrives.
@@ -106,11 +115,15 @@ class Relay:
             hold=caller.agent.hold,
         )
         try:
-            row = await committing.together(await in_thread(partial(prepare, failure=failure)))
+            long = len(admitted.body) + len(reply.raw) > _LONG
+            finished = (
+                await in_thread(partial(prepare, failure=failure)) if long else prepare(failure=failure)
+            )
+            row = await _storing.take(finished)
         except Exception as error:
             # It was paid for, and its money is still held.
             lost = failure or RunFailed(f"The reply could not be recorded, so it was not released: {error}")
-            detach(_keep_trying(lambda: prepare(failure=lost)()))
+            detach(_keep_trying(lambda: storing.store([prepare(failure=lost)])))
             raise
         if failure:
             raise failure

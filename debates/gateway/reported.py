@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from debates.core.gateway import FORMATS
 from debates.core.gateway.base import Broken, Json, Reply
-from debates.gateway import admission, recording
+from debates.gateway import admission, recording, storing
 from debates.models.traces import Trace
 from governance import db
 from governance.core.errors import Forbidden, InvalidInput
@@ -33,7 +33,7 @@ def add(slug: str, calls: Sequence[tuple[str, Json, Json]], *, environment: str 
             by=by,
         )
         exchange.model = request.get("model") or ""
-        row = recording.prepare(exchange, reply, used=Tokens(**reply.received.counts))()
+        [row] = storing.store([recording.prepare(exchange, reply, used=Tokens(**reply.received.counts))])
     return Trace.objects.get(run=row.trace_id)
 
 

@@ -1,5 +1,6 @@
 """An agent's calls in figures, from daily sums."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
@@ -85,8 +86,19 @@ def behind(traces: QuerySet[Trace], scope: Scope, only: str = "") -> QuerySet[Tr
 
 def count(row: TraceCall, keys: Iterable[str], *, times: int = 1) -> None:
     """Adds to the sums of the call's day. Call it in the write that makes `keys` true."""
-    day, added = row.created_at.date(), tallies.Sum(times)
-    tallies.add_all(_TOPIC, [(agent, day, key, added) for key in keys for agent in ("", row.trace.agent)])
+    count_all(((row, key) for key in keys), times=times)
+
+
+def count_all(counted: Iterable[tuple[TraceCall, str]], *, times: int = 1) -> None:
+    each = Counter((row.trace.agent, row.created_at.date(), str(key)) for row, key in counted)
+    tallies.add_all(
+        _TOPIC,
+        [
+            (whose, day, key, tallies.Sum(times * number))
+            for (agent, day, key), number in each.items()
+            for whose in ("", agent)
+        ],
+    )
 
 
 def settle(row: TraceCall, outcomes: Iterable[Outcome]) -> None:

@@ -9,7 +9,6 @@ from debates.core.gateway.base import MISSHAPEN, Broken, Json, load
 from debates.gateway.admission import Route
 from governance.core.errors import RunFailed
 from governance.core.text import MEGABYTE, excerpt
-from governance.llm.providers import exchange
 from governance.llm.wire.faults import message_in, refusal
 
 if TYPE_CHECKING:
@@ -46,7 +45,6 @@ async def send(
         sent["authorization"] = f"Bearer {route.key}"
     request = httpx2.Request("POST" if body else "GET", f"{route.url}/{path}", content=body, headers=sent)
     name = route.backend.name
-    exchange.under_way.add(request)
     try:
         async with asyncio.timeout(route.timeout):
             response = await Pooled().handle_async_request(request)
@@ -65,8 +63,6 @@ async def send(
         raise Broken(f"The connection to the backend {name} was lost.") from None
     except Broken as broken:
         raise Broken(route.scrubbed(str(broken))) from None
-    finally:
-        exchange.under_way.discard(request)
 
 
 async def _pieces(response: "httpx2.Response", timeout: float) -> AsyncIterator[bytes]:

@@ -41,8 +41,8 @@ class SoftLimitPassed(Event):
 
 def period(per: str, run: str = "", at: datetime | None = None) -> str:
     """The period that is being counted, now or `at`. Days and months are UTC's."""
-    now = at or timezone.now()
-    return {"run": f"run:{run}", "day": f"day:{now:%Y-%m-%d}", "month": f"month:{now:%Y-%m}"}.get(per, per)
+    day = (at or timezone.now()).date().isoformat()
+    return {"run": f"run:{run}", "day": f"day:{day}", "month": f"month:{day[:7]}"}.get(per, per)
 
 
 def spent(per: str, *, agent: str = "", run: str = "") -> float:

@@ -26,9 +26,9 @@ def keys_of(layers: Iterable[Mapping[str, Any]]) -> set[str]:
     }
 
 
-def note(call: Call) -> None:
-    """Call it in the write that stores the call."""
-    sql.insert(_NOTE, [(revision, call.run_id, call.seq) for revision in keys_of(call.layers)])
+def note(*calls: Call) -> None:
+    """Call it in the write that stores the calls."""
+    sql.insert(_NOTE, [(revision, it.run_id, it.seq) for it in calls for revision in keys_of(it.layers)])
 
 
 def first_uses(revision: str, *, by: Actor) -> QuerySet[RevisionUse]:

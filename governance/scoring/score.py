@@ -1,5 +1,6 @@
 """Takes in what each run measured, and reports the governance score."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -75,28 +76,12 @@ def hand_in(run: Run, scorecard: Scorecard, *, verdict: str = "") -> None:
         _tally(rows, sign=1)
 
 
-def add_call(call: Call, *, number: int) -> None:
-    """Counts the `number`th call of a run that never ends, as a trace. Call it in the write that stores the call."""
-    mark = float(_is_complete(call))
-    rows = sql.find(RunScore, "run_id = %s", call.run_id) if number > 1 else []
-    if not rows:
-        facts = {
-            "offline": call.offline,
-            "audited": False,
-            "completeness": mark,
-            "created_at": call.created_at,
-        }
-        rows = [RunScore(run_id=call.run_id, agent=agent, **facts) for agent in ("", call.agent)]
-        sql.add(*rows)
-        _tally(rows, sign=1)
-        return
-    before, offline = rows[0].completeness or 0, rows[0].offline and call.offline
-    if (mark, offline) != (before, rows[0].offline):
-        _tally(rows, sign=-1)
-        for row in rows:
-            row.completeness, row.offline = before + (mark - before) / number, offline
-            row.save(update_fields=["completeness", "offline"])
-        _tally(rows, sign=1)
+def add_calls(calls: Sequence[tuple[Call, int]]) -> None:
+    """Counts calls of runs that never end, as traces, each with its number there. Call it in their write."""
+    _begin([call for call, number in calls if number == 1])
+    for call, number in calls:
+        if number > 1:
+            _go_on(call, number)
 
 
 def current(*, by: Actor, days: int | None = None, agent: str = "") -> Score:
@@ -202,6 +187,37 @@ def _score(sums: Mapping[str, Sum], calibration: Calibration, *, offline: bool, 
     )
 
 
+def _begin(calls: Sequence[Call]) -> None:
+    if rows := [
+        RunScore(
+            run_id=call.run_id,
+            agent=agent,
+            offline=call.offline,
+            audited=False,
+            completeness=float(_is_complete(call)),
+            created_at=call.created_at,
+        )
+        for call in calls
+        for agent in ("", call.agent)
+    ]:
+        sql.add(*rows)
+        _tally(rows, sign=1)
+
+
+def _go_on(call: Call, number: int) -> None:
+    if not (rows := sql.find(RunScore, "run_id = %s", call.run_id)):
+        return _begin([call])
+    mark, before = float(_is_complete(call)), rows[0].completeness or 0
+    offline = rows[0].offline and call.offline
+    if (mark, offline) != (before, rows[0].offline):
+        _tally(rows, sign=-1)
+        for row in rows:
+            row.completeness, row.offline = before + (mark - before) / number, offline
+            row.save(update_fields=["completeness", "offline"])
+        _tally(rows, sign=1)
+    return None
+
+
 def _completeness(calls: Sequence[Call]) -> float | None:
     return fmean(map(_is_complete, calls)) if calls else None
 
@@ -213,14 +229,17 @@ def _is_complete(call: Call) -> bool:
 
 
 def _tally(rows: Iterable[RunScore], *, sign: int) -> None:
-    sums = []
+    sums: dict[bool, list[tuple[str, date, str, Sum]]] = defaultdict(list)
     for row in rows:
         values = {"runs": 0} | {name: getattr(row, column) for name, column in COLUMNS.items()}
         if row.verdict:
             values[_VERDICT + row.verdict] = 0
         day = row.created_at.date()
-        sums += [(row.agent, day, key, Sum(sign, sign * it)) for key, it in values.items() if it is not None]
-    tallies.add_all(_topic(row.offline), sums)
+        sums[row.offline] += [
+            (row.agent, day, key, Sum(sign, sign * it)) for key, it in values.items() if it is not None
+        ]
+    for offline, some in sums.items():
+        tallies.add_all(_topic(offline), some)
 
 
 def _offline(agent: str) -> bool:

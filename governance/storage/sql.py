@@ -5,7 +5,7 @@ use the ORM.
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from itertools import chain
@@ -36,6 +36,12 @@ def find(model: type[M], clause: str, *values: object) -> list[M]:
         for position, convert in table.readers:
             row[position] = None if row[position] is None else convert(row[position])
     return [model.from_db(DEFAULT_DB_ALIAS, table.names, row) for row in found]
+
+
+def by_key(model: type[M], keys: Collection[str]) -> dict[str, M]:
+    """The rows with a few primary keys."""
+    among = f"{model._meta.pk.column} IN ({', '.join(['%s'] * len(keys))})"
+    return {row.pk: row for row in find(model, among, *keys)}
 
 
 def add(*new: Model) -> None:

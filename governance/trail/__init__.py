@@ -1,5 +1,5 @@
 """The audit trail: appending to it, and reading, verifying, exporting and erasing it."""
 
-from governance.trail.append import head, record
+from governance.trail.append import head, record, record_all
 
-__all__ = ["head", "record"]
+__all__ = ["head", "record", "record_all"]

@@ -1,6 +1,8 @@
 """Appends events to the hash chain."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
+from typing import Any
 
 from django.utils import timezone
 
@@ -11,10 +13,10 @@ from governance.core.trail.events import GENESIS, Event, digest, entry_body
 from governance.storage import sql
 from governance.trail import texts
 
+_COLUMNS = "seq, hash, previous, body, at, kind, actor, agent, run, subject, verdict, summary"
 # Plain SQL, because every write in the workspace waits for this one. It appends only to the true head.
 _APPEND = (
-    "INSERT INTO governance_entry (seq, hash, previous, body, at, kind, actor, agent, run, subject, verdict, summary) "
-    "SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s "
+    f"INSERT INTO governance_entry ({_COLUMNS}) SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s "
     "WHERE %s = COALESCE((SELECT hash FROM governance_entry ORDER BY seq DESC LIMIT 1), %s)"
 )
 #: What this process appended last. It is wrong after a rollback or another process's write, and then read again.
@@ -23,14 +25,19 @@ _likely_head = 0, GENESIS
 
 def record(event: Event, *, by: Actor) -> int:
     """Returns the entry's sequence number. Inside `db.write()`, it commits with the change that it tells of."""
+    return record_all([(event, by)])[0]
+
+
+def record_all(events: Sequence[tuple[Event, Actor]]) -> range:
+    """One or more events, each with its actor, in few statements."""
     global _likely_head
     with nullcontext() if db.writing() else db.write():
-        texts.store_all(event.texts.values())
-        appended = _append(event, by, *_likely_head) or _append(event, by, *head())
-        if appended is None:
+        texts.store_all(text for event, _ in events for text in event.texts.values())
+        rows = _append(events, *_likely_head) or _append(events, *head())
+        if not rows:
             raise Conflict("The trail's last entry is damaged. Run `workbench audit verify`.")
-        _likely_head = appended
-    return appended[0]
+        _likely_head = rows[-1][:2]
+    return range(rows[0][0], rows[-1][0] + 1)
 
 
 def head() -> tuple[int, str]:
@@ -40,10 +47,15 @@ def head() -> tuple[int, str]:
     )
 
 
-def _append(event: Event, by: Actor, last: int, previous: str) -> tuple[int, str] | None:
-    """The new head, or None if `previous` is not the hash of the present one."""
-    at = timezone.now()
-    body = entry_body(event, seq=last + 1, previous=previous, at=at, by=by)
-    new = last + 1, digest(body)
-    copies = [event.kind, by.id, event.agent, event.run, event.subject, event.verdict, event.summary]
-    return new if sql.execute(_APPEND, *new, previous, body, at, *copies, previous, GENESIS) else None
+def _append(events: Sequence[tuple[Event, Actor]], last: int, previous: str) -> list[tuple[Any, ...]]:
+    """The new rows, or none if `previous` is not the hash of the present head."""
+    rows, link = [], previous
+    for seq, (event, by) in enumerate(events, last + 1):
+        body = entry_body(event, seq=seq, previous=link, at=(at := timezone.now()), by=by)
+        copies = event.kind, by.id, event.agent, event.run, event.subject, event.verdict, event.summary
+        rows.append((seq, digest(body), link, body, at, *copies))
+        link = rows[-1][1]
+    if not sql.execute(_APPEND, *rows[0], previous, GENESIS):
+        return []
+    sql.insert(f"INSERT INTO governance_entry ({_COLUMNS}) VALUES {{rows}}", rows[1:])
+    return rows

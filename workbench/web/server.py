@@ -1,6 +1,7 @@
 """Serves a workspace with Daphne."""
 
 import asyncio
+import gc
 import os
 import socket
 import threading
@@ -126,6 +127,7 @@ def serve(
     )
 
     get_resolver().url_patterns  # noqa: B018 (so that the first visitor does not wait for the imports)
+    gc.freeze()
     if listening:
         listening(address)
     site = settings.PUBLIC_URL or address

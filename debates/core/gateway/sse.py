@@ -35,16 +35,16 @@ class Splitter:
         if lines:
             lines[0], self._rest = b"".join([*self._rest, lines[0]]), []
         self._rest.append(rest)
-        return [event for line in lines if (event := self._read(line))]
-
-    def _read(self, line: bytes) -> Event | None:
-        if not line:
-            event = Event(self._name, b"\n".join(self._data)) if self._data else None
+        events = []
+        for line in lines:
+            if line:
+                field, _, value = line.partition(b":")
+                if field == b"data":
+                    self._data.append(value.removeprefix(b" "))
+                elif field == b"event":
+                    self._name = value.removeprefix(b" ")
+                continue
+            if self._data:
+                events.append(Event(self._name, b"\n".join(self._data)))
             self._name, self._data = b"", []
-            return event
-        field, _, value = line.partition(b":")
-        if field == b"data":
-            self._data.append(value.removeprefix(b" "))
-        elif field == b"event":
-            self._name = value.removeprefix(b" ")
-        return None
+        return events

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from governance.core import turns
@@ -18,13 +19,22 @@ BEAT_SECONDS = 0.04
 DEADLINE = 10
 #: No token is this long on average: a service that sends more has ignored the output limit.
 _LONGEST_TOKEN = 40
-#: Each call that is being read, here or by the gateway.
-under_way: set[object] = set()
+_under_way: set[object] = set()
+
+
+@contextmanager
+def under_way() -> Iterator[None]:
+    """Around each call that is being read, or is about to be."""
+    _under_way.add(this := object())
+    try:
+        yield
+    finally:
+        _under_way.remove(this)
 
 
 def breather() -> float:
     """How long text may gather before it is handled: no time, until the process is so busy that it counts."""
-    busy = len(under_way) + 4 * turns.waiting()
+    busy = len(_under_way) + 4 * turns.waiting()
     return min(busy / 1000, 0.4) if busy > 20 else 0
 
 
@@ -41,13 +51,13 @@ class Exchange(Received):
         """Notes that something has arrived, if only a ping."""
         self._alive_at = time.monotonic()
 
+    @under_way()
     def run(self, read: Coroutine[Any, Any, None], *, timeout: float) -> None:
         """Returns once the reply is over, or raises `Fault` or `Cancelled`. Leaving early hangs up."""
         over, started = threading.Event(), time.monotonic()
         reading = loop.submit(read)
         reading.add_done_callback(lambda _: over.set())
         shown = ""
-        under_way.add(self)
         try:
             while True:
                 finished = over.wait(max(BEAT_SECONDS, breather()))
@@ -67,7 +77,6 @@ class Exchange(Received):
                     late = f"had not finished after {now - started:,.0f} s."
                     raise Fault("timeout", advice=f"{late} Try again, or raise the backend's timeout.")
         finally:
-            under_way.discard(self)
             reading.cancel()
         reading.result()
         if self.ending is None:

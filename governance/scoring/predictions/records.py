@@ -270,8 +270,8 @@ def _due() -> QuerySet[Prediction]:
 
 
 def _record(made: Sequence[Prediction], *, by: Actor) -> None:
-    for prediction in made:
-        trail.record(PredictionRecorded(due_at=prediction.due_at, **_facts(prediction)), by=by)
+    if made:
+        trail.record_all([(PredictionRecorded(due_at=it.due_at, **_facts(it)), by) for it in made])
 
 
 def _facts(prediction: Prediction) -> dict[str, Any]:

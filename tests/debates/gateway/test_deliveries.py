@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 
 from debates.core.gateway import FORMATS
-from debates.gateway import admission, connecting, recording, releasing
+from debates.gateway import admission, connecting, recording, releasing, storing
 from debates.models.traces import TraceCall
 from governance.core.errors import Conflict
 from ideas.agents import agents
@@ -28,7 +28,7 @@ def test_a_release_that_was_never_written_shows_in_the_inbox_and_is_not_repeated
     reply = format.reply(body)
     reply.feed(json.dumps(written("chat", "On it.", ("read", {}))[0]).encode())
     reply.finish()
-    row = recording.prepare(exchange, reply)()
+    [row] = storing.store([recording.prepare(exchange, reply)])
     releasing.propose(row, reply, by=by)
     assert releasing.release(row, reply, exchange.history, by=by) == {}
     for again in (

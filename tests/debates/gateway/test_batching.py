@@ -1,0 +1,160 @@
+"""Calls that come together share a reading of their agent, and a commit."""
+
+import asyncio
+import json
+import threading
+import time
+from collections import Counter
+from functools import partial
+from unittest.mock import Mock
+
+import pytest
+from django.db import IntegrityError, OperationalError, connection, transaction
+
+from debates.core.gateway import FORMATS
+from debates.gateway import admission, batching, connecting, recording, storing
+from debates.models.traces import Trace, TraceCall
+from governance import db
+from governance.core.errors import RunFailed
+from governance.llm.prices import Tokens
+from governance.models.budgets import Spend
+from governance.models.runs import Call, RevisionUse
+from governance.models.score import RunScore
+from governance.models.tallies import Tally
+from governance.models.trail import Text
+from governance.storage import write_lock
+from governance.trail import verifying
+from ideas.agents import agents
+from tests.debates.gateway.replies import request, written
+
+
+def at_once(work, items):
+    """The first is taken alone, and the others gather meanwhile. Returns each one's result or error."""
+    begun, gathered = threading.Event(), threading.Event()
+
+    def slow(some):
+        begun.set()
+        gathered.wait()
+        try:
+            return work(some)
+        finally:
+            connection.close()
+
+    async def everything():
+        batches = batching.Batches(slow)
+        calls = [asyncio.create_task(batches.take(items[0]))]
+        await asyncio.to_thread(begun.wait)
+        calls += [asyncio.create_task(batches.take(it)) for it in items[1:]]
+        await asyncio.sleep(0)
+        gathered.set()
+        return await asyncio.gather(*calls, return_exceptions=True)
+
+    return asyncio.run(everything())
+
+
+def storing_one(item):
+    """Stores a word, and raises what comes with it."""
+    word, *errors = item
+    with db.write():
+        Text.objects.create(hash=word, content="together")
+        if errors:
+            raise errors[0]
+    return word
+
+
+@pytest.fixture
+def together(workspace):
+    write = db.write()(lambda items: [*map(storing_one, items)])
+    return lambda *items: at_once(partial(batching.all_at_once, write), items)
+
+
+def stored():
+    return set(Text.objects.filter(content="together").values_list("hash", flat=True))
+
+
+def test_many_calls_share_few_commits_and_each_gets_its_own_result(together, monkeypatch):
+    counted = Mock(wraps=write_lock.exclusive_transaction)
+    monkeypatch.setattr(write_lock, "exclusive_transaction", counted)
+    words = [f"word {number}" for number in range(25)]
+    assert together(*((it,) for it in words)) == words
+    assert (stored(), counted.call_count) == (set(words), 3)
+
+
+def test_a_write_that_fails_takes_no_other_with_it(together):
+    *_, twice, crashed, last = together(("a",), ("b",), ("b",), ("c", ValueError()), ("d",))
+    assert (type(twice), type(crashed), last, stored()) == (IntegrityError, ValueError, "d", {"a", "b", "d"})
+
+
+def test_after_an_outage_nobody_in_that_commit_is_told_that_it_worked(together):
+    first, *rest = together(("a",), ("b",), ("c", OperationalError()), ("d",))
+    assert (first, {type(it) for it in rest}, stored()) == ("a", {OperationalError}, {"a"})
+
+
+def test_calls_that_share_no_commit_keep_their_results_and_wait_for_an_outage_once(workspace):
+    items = ("a",), ("b", ValueError()), ("c",), ("d", OperationalError()), ("e",)
+    a, b, c, *rest = at_once(partial(batching.one_by_one, storing_one), items)
+    assert (a, type(b), c, [*map(type, rest)]) == ("a", ValueError, "c", [OperationalError] * 2)
+    assert stored() == {"a", "c"}
+
+
+def test_calls_are_stored_together_as_they_are_one_by_one_and_only_once(admin):
+    secrets = [
+        connecting.connect(agents.create(slug, by=admin), policy="default", environment="test", by=admin)
+        for slug in ("support", "sales")
+    ]
+
+    def finished(number):
+        caller, format = (
+            admission.identify(secrets[number % 2], "", 0, arrived=time.monotonic()),
+            FORMATS["chat"],
+        )
+        admitted = admission.admit(caller, format, request("chat"), trace=f"{number % 3}", retry_key="")
+        admitted.exchange.offline = number % 4 == 0
+        admitted.ledger.settle(admitted.reserved, 0.25, finished=True)
+        reply = format.reply(request("chat"))
+        reply.feed(json.dumps(written("chat", f"No. {number}.", *[("read", {})] * (number % 3))[0]).encode())
+        reply.finish()
+        failure = RunFailed("Lost.") if number == 7 else None
+        used = Tokens(number % 5, 0)
+        return recording.prepare(admitted.exchange, reply, used=used, ledger=admitted.ledger, failure=failure)
+
+    def state():
+        assert verifying.verify(by=admin).verified
+        tables = {
+            TraceCall: "id trace number state call__seq call__step call__reply tool_calls__outcome",
+            Trace: "run call_count enforced run__cost_usd run__offline run__title",
+            Call: "seq run failed",
+            RunScore: "run agent offline completeness",
+            RevisionUse: "revision seq",
+            Spend: "period agent usd",
+        }
+        rows = [Counter(model.objects.values_list(*it.split())) for model, it in tables.items()]
+        return rows, set(
+            Tally.objects.exclude(count=0).values_list("topic", "agent", "key", "count", "total")
+        )
+
+    calls = [*map(finished, range(14))]
+    with db.write():
+        point = transaction.savepoint()
+        for call in calls:
+            storing.store([call])
+        one_by_one = state()
+        transaction.savepoint_rollback(point)
+    storing.store(calls[:2])
+    assert [it.id for it in storing.store(calls)] == [it.row.id for it in calls]
+    assert state() == one_by_one
+    assert (Trace.objects.count(), TraceCall.objects.count()) == (6, 14)
+
+
+def test_a_call_sees_every_edit_that_was_made_before_it_arrived(admin):
+    agent = agents.create("support", by=admin)
+    secret = connecting.connect(agent, policy="default", environment="test", by=admin)
+
+    def identity(arrived):
+        return admission.identify(secret, "", 0, arrived=arrived).identity
+
+    early = time.monotonic()
+    first = identity(early)
+    agents.configure(agent, goal="Sell hats.", by=admin)
+    assert identity(early) is first
+    assert "Sell hats." in identity(time.monotonic()).text
