@@ -41,4 +41,9 @@ class RunScore(models.Model):
         ] + [
             models.Index(fields=["agent", "offline", "created_at", "id"], name="score_by_time"),
             models.Index(fields=["agent", "verdict", "created_at", "id"], name="score_by_verdict"),
+            models.Index(
+                fields=["agent", "offline", "verdict", "created_at", "id"],
+                condition=~models.Q(verdict=""),
+                name="score_by_source_and_verdict",
+            ),
         ]

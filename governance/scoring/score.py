@@ -150,7 +150,8 @@ def counted_runs(
     if dimension:
         column = COLUMNS[dimension]
         rows = rows.filter(**{f"{column}__lt": 1} if short else {f"{column}__isnull": False})
-    return (rows.filter(verdict=verdict) if verdict else rows).select_related("run")
+    # The second condition lets SQLite use the partial index.
+    return (rows.filter(verdict=verdict).exclude(verdict="") if verdict else rows).select_related("run")
 
 
 def shortfalls(dimension: str, *, by: Actor, days: int | None = None, agent: str = "") -> QuerySet[RunScore]:

@@ -6,6 +6,7 @@ from html import unescape
 
 import pytest
 import time_machine
+from django.db import connection
 from django.utils.html import strip_tags
 
 from debates.gate import approvals, decisions
@@ -13,7 +14,7 @@ from governance.constitutions import reviews
 from governance.core.scoring.calibration import bin_of
 from governance.models.predictions import Prediction
 from governance.models.trail import Entry
-from governance.scoring import predictions
+from governance.scoring import predictions, score
 from governance.scoring.scope import Scope
 from tests.support.record import debate
 
@@ -145,3 +146,11 @@ def test_a_periods_credibility_starts_where_the_days_before_left_it(admin):
     predictions.import_file(table, name="f", agent="ada", by=admin)
     report = predictions.report("agent", "ada", by=admin, days=7)
     assert (report.opening, [value for _, value in report.history]) == (1.05, [1.1])
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL scans a table as small as this one.")
+@pytest.mark.parametrize("source", ["", "offline"])
+def test_the_runs_with_one_verdict_are_found_without_reading_the_others(admin, source):
+    runs = score.counted_runs(Scope(source=source), verdict="reject", by=admin)
+    plan = runs.order_by("-created_at", "-pk").explain()
+    assert ("verdict=?" in plan, "offline=?" in plan, "TEMP" in plan) == (True, bool(source), False)
