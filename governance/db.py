@@ -33,16 +33,17 @@ _thread = threading.local()
 
 
 @contextmanager
-def write() -> Iterator[None]:
+def write(*, savepoint: bool = True) -> Iterator[None]:
     """A transaction beside which no other writer runs, so what it reads still holds when it writes.
 
     Every change appends to the one chain, so writers would take turns anyway. Keep it short, and
-    never call a model inside it. Inside another write it is a savepoint.
+    never call a model inside it. Inside another write it is a savepoint, or without one a part
+    whose failure undoes the whole.
     """
     if writing():
         count = len(_thread.after)
         try:
-            with transaction.atomic():
+            with transaction.atomic(savepoint=savepoint):
                 yield
         except BaseException:
             del _thread.after[count:]

@@ -56,11 +56,12 @@ def hold(run: Run) -> DebateResult:
         if not isinstance(failure, Cancelled):
             score.hand_in(run, scorecard(proposal, entries, forced=debate.force, failed=True))
         raise
+    card, claims = scorecard(proposal, entries, forced=debate.force), _claims(result, Transcript(entries))
     with db.write():
         leases.check(run)
         _conclude(run, result)
-        score.hand_in(run, scorecard(proposal, entries, forced=debate.force), verdict=result.verdict or "")
-        predictions.record(run, _claims(result, Transcript(entries)))
+        score.hand_in(run, card, verdict=result.verdict or "")
+        predictions.record(run, claims)
     return result
 
 

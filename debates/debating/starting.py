@@ -49,7 +49,7 @@ def create(
     """A debate with a run of its own, which is yet to be started."""
     by.require(Ability.EDIT)
     run_id, proposal = db.new_id(), proposal.masked()
-    with db.write():
+    with db.write(savepoint=False):
         run = runs.create("debate", id=run_id, title=proposal.topic, url=f"/debates/{run_id}/", by=by)
         return begin(run, proposal, force=force, both_orders=both_orders, seats=seats)
 
@@ -66,7 +66,7 @@ def begin(
     files = json.dumps([[item.name, digest(item.text)] for item in proposal.evidence], ensure_ascii=False)
     words = {"topic": proposal.topic} | ({"evidence": files} if proposal.evidence else {})
     words |= {f"evidence {number}": item.text for number, item in enumerate(proposal.evidence, 1)}
-    with db.write():
+    with db.write(savepoint=False):
         started = events.DebateStarted(
             **events.place(run), force=force, files=len(proposal.evidence), texts=words
         )

@@ -2,7 +2,6 @@
 
 import logging
 import sqlite3
-from collections.abc import Mapping
 from contextlib import closing
 from datetime import timedelta
 
@@ -17,14 +16,15 @@ from governance.core.errors import Conflict
 from governance.models.runs import Run, Status
 from governance.runs import runs, scheduler
 from governance.runs.runner import runner
+from governance.runs.slots import Slots
 
 logger = logging.getLogger(__name__)
 
 # DBOS would otherwise hash the code, and strand running work at every upgrade.
 _VERSION = "1"
 _OVER = ["SUCCESS", "ERROR", "CANCELLED"]
-#: By lane, the queue that this process takes runs from.
-_own: dict[str, str] = {}
+#: The queues that this process takes runs from.
+_listened: list[str] = []
 _locks: list[FileLock] = []
 
 
@@ -50,20 +50,17 @@ def launch(*, working: bool, concurrency: int | None) -> None:
         "db_engine_kwargs": {"pool_pre_ping": not on_sqlite, "pool_timeout": 300},
     }
     DBOS(config=config)
-    # DBOS keeps one limit for a queue, so workers with another limit have queues of their own, which they fill.
-    _own.update(
-        {lane: f"{lane}/{concurrency}" if concurrency else lane for lane in settings.LANES if working}
-    )
-    DBOS.listen_queues(list(_own.values()))
+    if working and not concurrency:
+        _listened.extend(settings.LANES)
+    DBOS.listen_queues(_listened)
     runner.join(_enqueue)
     DBOS.launch()
     for lane, limit in settings.LANES.items():
         # On SQLite this process alone fills the queues, and wakes them itself.
         poll = 1 if on_sqlite or lane == "bulk" else 0.1
-        for name, most in {_own.get(lane, lane): concurrency, lane: limit}.items():
-            DBOS.register_queue(name, worker_concurrency=most, polling_interval_sec=poll)
+        DBOS.register_queue(lane, worker_concurrency=limit, polling_interval_sec=poll)
     if concurrency:
-        scheduler.repeat(0.1, _fill_own_queues)
+        scheduler.repeat(0.1, Slots(concurrency).fill)
 
 
 def _sqlite_queue() -> str:
@@ -88,11 +85,22 @@ def recover(executor: str) -> None:
 
 def queue_the_waiting() -> None:
     """Queues again each stored run that no queue holds."""
-    _queue_missing({}, waited=4)
+    since = timezone.now() - timedelta(seconds=4)
+    queued = Run.objects.filter(status=Status.QUEUED, created_at__lt=since).order_by("created_at")
+    waiting = {_workflow_id(run): run for run in queued[:500]}
+    if waiting:
+        for known in DBOS.list_workflows(workflow_ids=list(waiting), load_input=False, load_output=False):
+            if known.status in _OVER:
+                # It ended without claiming the run, as when that was stopped in the queue and then resumed.
+                DBOS.delete_workflow(known.workflow_id)
+            else:
+                del waiting[known.workflow_id]
+    for run in waiting.values():
+        _enqueue(run)
 
 
 def forget_workflows() -> None:
-    """Deletes finished workflows, and waiting ones whose run a worker has taken from another queue."""
+    """Deletes finished workflows, and waiting ones whose run a worker has taken into a slot of its own."""
     while over := DBOS.list_workflows(status=_OVER, limit=500, load_input=False, load_output=False):
         DBOS.delete_workflows([workflow.workflow_id for workflow in over])
     waiting = DBOS.list_workflows(status="ENQUEUED", load_input=False, load_output=False)
@@ -101,39 +109,17 @@ def forget_workflows() -> None:
         DBOS.delete_workflows(needless)
 
 
-def _fill_own_queues() -> None:
-    """A run is then in two queues. Whoever claims it first carries it out."""
-    _queue_missing(_own, waited=0)
-
-
-def _queue_missing(queues: Mapping[str, str], *, waited: float) -> None:
-    since = timezone.now() - timedelta(seconds=waited)
-    queued = Run.objects.filter(status=Status.QUEUED, created_at__lt=since).order_by("created_at")
-    places = [(run, queues.get(runs.lane_of(run), "")) for run in queued[:500]]
-    waiting = {_workflow_id(*place): place for place in places}
-    if waiting:
-        for known in DBOS.list_workflows(workflow_ids=list(waiting), load_input=False, load_output=False):
-            if known.status in _OVER:
-                # It ended without claiming the run, as when that was stopped in the queue and then resumed.
-                DBOS.delete_workflow(known.workflow_id)
-            else:
-                del waiting[known.workflow_id]
-    for place in waiting.values():
-        _enqueue(*place)
-
-
-def _enqueue(run: Run, own: str = "") -> None:
-    """Into its lane's common queue, unless a worker's `own` is named."""
-    name = own or runs.lane_of(run)
+def _enqueue(run: Run) -> None:
+    lane = runs.lane_of(run)
     try:
         # The fixed id makes this safe to repeat, which the sweep relies on.
-        with SetWorkflowID(_workflow_id(run, own)):
-            DBOS.enqueue_workflow(name, _workflow, run.id)
-        if name in _own.values():
-            DBOS.wake_queue(name)
+        with SetWorkflowID(_workflow_id(run)):
+            DBOS.enqueue_workflow(lane, _workflow, run.id)
+        if lane in _listened:
+            DBOS.wake_queue(lane)
     except Exception:
         logger.exception("Run %s is stored but not queued. The next sweep tries again.", run.id)
 
 
-def _workflow_id(run: Run, own: str) -> str:
-    return f"{run.id}-{run.claim}" + (f"-{own}" if own else "")
+def _workflow_id(run: Run) -> str:
+    return f"{run.id}-{run.claim}"

@@ -5,6 +5,8 @@ are replayed from the record.
 """
 
 import logging
+from collections.abc import Collection
+from contextlib import ExitStack
 
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -124,11 +126,24 @@ def execute(run_id: str) -> None:
     """Carries out a queued run in this thread. Of several callers, one does it."""
     with runner.attending(run_id):
         if run := db.retry_on_outage(lambda: _claim(run_id)):
-            try:
-                take_turn(run)
-                _carry_out(run)
-            finally:
-                turns.give_up()
+            _carry_out(run)
+
+
+def execute_oldest(kinds: Collection[str]) -> bool:
+    """Carries out the run of these kinds that has been queued longest, and tells whether there was one."""
+    queued = Run.objects.filter(status=Status.QUEUED, kind__in=kinds).order_by("created_at")
+    with ExitStack() as held:
+
+        @db.write()
+        def claim() -> Run | None:
+            for run_id in queued.values_list("id", flat=True)[:1]:
+                held.enter_context(runner.attending(run_id))
+                return _claim(run_id)
+            return None
+
+        if run := db.retry_on_outage(claim):
+            _carry_out(run)
+    return run is not None
 
 
 def take_turn(run: Run) -> None:
@@ -140,6 +155,7 @@ def take_turn(run: Run) -> None:
 
 def _carry_out(run: Run) -> None:
     try:
+        take_turn(run)
         with runner.holding(run):
             status, failure = _attempt(run)
             db.retry_on_outage(lambda: _end(run.id, status, failure, claim=run.claim))
@@ -149,6 +165,7 @@ def _carry_out(run: Run) -> None:
         _end(run.id, Status.CANCELLED, Cancelled(), by=run.actor)
         raise
     finally:
+        turns.give_up()
         relay.forget(run.id)
 
 
@@ -171,7 +188,7 @@ def _attempt(run: Run) -> tuple[Status, WorkbenchError | None]:
 
 
 def _claim(run_id: str) -> Run | None:
-    with db.write():
+    with db.write(savepoint=False):
         if not sql.execute(_CLAIM, runner.id, run_id):
             return None
         if not runner.durable:

@@ -49,7 +49,7 @@ class Score:
 
 def hand_in(run: Run, scorecard: Scorecard, *, verdict: str = "") -> None:
     """Counts a run that has ended. Handing in again, as a resumed run does, replaces what was counted."""
-    with db.write():
+    with db.write(savepoint=False):
         earlier = sql.find(RunScore, "run_id = %s", run.id)
         if earlier:
             _tally(earlier, sign=-1)

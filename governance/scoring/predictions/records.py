@@ -85,7 +85,7 @@ class PredictionCorrected(PredictionSettled):
 
 def record(run: Run, claims: Sequence[Expectation]) -> None:
     """Keeps a run's predictions, which fall due together. A second time, it adds nothing."""
-    with db.write():
+    with db.write(savepoint=False):
         if not claims or sql.rows("SELECT 1 FROM governance_prediction WHERE run_id = %s", run.id):
             return
         calls = [call for call in runs.calls_of(run) if not call.failed]

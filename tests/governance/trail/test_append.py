@@ -1,15 +1,18 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from hashlib import sha256
 
 import pytest
 from django.db import connection
+from django.db.transaction import TransactionManagementError
 
 from governance import db, trail
 from governance.access import sessions, tokens
 from governance.core import quotes
 from governance.models.access import Token
 from governance.models.trail import Entry
+from governance.trail import texts, verifying
 
 
 def test_many_threads_append_one_unbroken_chain(admin):
@@ -62,3 +65,24 @@ def test_an_append_follows_the_true_head_after_a_rollback(admin):
         raise ZeroDivisionError
     seq = trail.record(sessions.SignedOut(), by=admin)
     assert (seq, Entry.objects.get(seq=seq).previous) == (before[0] + 1, before[1])
+
+
+def test_many_events_follow_the_true_head_as_one_chain(admin):
+    with pytest.raises(ZeroDivisionError), db.write():
+        trail.record(sessions.SignedOut(), by=admin)
+        raise ZeroDivisionError
+    before, _ = trail.head()
+    events = [(sessions.SignedOut(texts={"note": f"No. {it % 30}"}), admin) for it in range(70)]
+    assert trail.record_all(events) == range(before + 1, before + 71)
+    assert trail.record(sessions.SignedOut(), by=admin) == before + 71
+    assert verifying.verify(by=admin).verified
+    assert texts.load(Entry.objects.get(seq=before + 70).texts["note"]) == "No. 9"
+
+
+def test_a_failed_part_without_a_savepoint_undoes_the_whole_write(admin):
+    before = trail.head()
+    with pytest.raises(TransactionManagementError), db.write():
+        trail.record(sessions.SignedOut(), by=admin)
+        with suppress(ZeroDivisionError), db.write(savepoint=False):
+            raise ZeroDivisionError
+    assert trail.head() == before
