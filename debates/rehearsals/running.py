@@ -22,13 +22,13 @@ from debates.replays import trying
 from debates.replays.sending import WireAdapter
 from governance import db, trail
 from governance.backends import backends
+from governance.budgets.reservations import budgets_over
 from governance.core.errors import RunFailed
 from governance.core.money import CostGuard, dollars
 from governance.core.trail.events import Event
 from governance.llm.base import LLMAdapter
 from governance.llm.errors import CostLimitExceeded
 from governance.llm.wrappers.metered import Metered
-from governance.models.budgets import Budget
 from governance.models.runs import Call, Run
 from governance.runs import calls, leases
 from governance.runs.runner import runner
@@ -130,7 +130,7 @@ class _Sitting:
     def _connect(self, name: str, model: str, format: str) -> LLMAdapter:
         backend = backends.named(name)
         if format:
-            capped = bool(self.guard) or Budget.objects.filter(agent__in=["", self.run.agent]).exists()
+            capped = bool(self.guard or budgets_over(self.run.agent))
             wire = WireAdapter(agents.get(self.run.agent), backend, FORMATS[format], model, capped=capped)
             adapter: LLMAdapter = calls.Recorded(wire, run=self.run, backend=backend, agent="")
         else:

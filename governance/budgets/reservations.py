@@ -45,6 +45,11 @@ def period(per: str, run: str = "", at: datetime | None = None) -> str:
     return {"run": f"run:{run}", "day": f"day:{day}", "month": f"month:{day[:7]}"}.get(per, per)
 
 
+def budgets_over(agent: str) -> list[Budget]:
+    """The workspace's, and the agent's own."""
+    return sql.find(Budget, "agent IN ('', %s) ORDER BY id", agent)
+
+
 def spent(per: str, *, agent: str = "", run: str = "") -> float:
     sums = Spend.objects.filter(period=period(per, run))
     return _total(sums.filter(agent=agent) if agent else sums)
@@ -78,7 +83,7 @@ class RunLedger:
         if quote.worst_usd == 0:
             return Reserved(quote, Hold(0))
         try:
-            if overrun or not self._budgets():
+            if overrun or not budgets_over(self.payer):
                 return Reserved(quote, self._hold(quote))
             with db.write():
                 return self._reserve(quote)
@@ -114,7 +119,7 @@ class RunLedger:
             self._add(self.charge, at)
 
     def _reserve(self, quote: Quote) -> Reserved | None:
-        hold, budgets = self._hold(quote), self._budgets()
+        hold, budgets = self._hold(quote), budgets_over(self.payer)
         for budget in budgets:
             run = self.run.id if budget.per == Per.RUN else ""
             used = spent(budget.per, agent=budget.agent, run=run), held(agent=budget.agent, run=run)
@@ -138,9 +143,6 @@ class RunLedger:
         )
         return Reserved(quote, hold, reservation.id)
 
-    def _budgets(self) -> list[Budget]:
-        return sql.find(Budget, "agent IN ('', %s) ORDER BY id", self.payer)
-
     def _hold(self, quote: Quote) -> Hold:
         asks = quote.worst_usd is None and quote.reports_cost
         return money.hold_for(quote, self._history(quote) if asks else CostHistory())
@@ -156,7 +158,7 @@ class RunLedger:
     def _add(self, usd: float, at: datetime | None) -> None:
         agent = self.payer
         sql.insert(_ADD, [(period(per, self.run.id, at), agent, usd) for per in Per.values])
-        for budget in self._budgets():
+        for budget in budgets_over(self.payer):
             if (soft := budget.soft_usd) is None:
                 continue
             total = spent(budget.per, agent=budget.agent, run=self.run.id)
