@@ -1,9 +1,11 @@
-"""Lets calls that come together share one trip to a thread, and one commit. Each costs more than a call's rows."""
+"""Lets calls that come together share a trip to a thread, or a commit. Each costs more than a call's own work."""
 
 import asyncio
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from django.db import connection
@@ -13,73 +15,78 @@ from governance import db
 T = TypeVar("T")
 R = TypeVar("R")
 
-#: Every other writer waits for a transaction, so it stays short.
-_AT_ONCE = 16
+#: Another thread joins in when fewer batches than this were begun in so many seconds.
+_FEW, _SECONDS = 4, 0.05
 
 
 class Batches(Generic[T, R]):
-    """A thread that takes what has gathered. `work` returns a result or an error for each item."""
+    """A line that one thread works off, since several compete for Python's lock, unless slow items hold it up.
 
-    def __init__(self, work: Callable[[Sequence[T]], Sequence[R | Exception]]) -> None:
-        self._work = work
-        self._waiting: deque[tuple[T, asyncio.Future[R]]] = deque()
-        self._thread = ThreadPoolExecutor(1, "gateway")
-        #: Whether the thread is yet to look at what waits.
-        self._called = False
+    `work` is given up to `size` items and returns their results. If it fails, it must have changed nothing.
+    """
+
+    def __init__(self, work: Callable[[Sequence[T]], Sequence[R]], *, size: int, threads: int) -> None:
+        self._work, self._size, self._most = work, size, threads
+        self._threads = ThreadPoolExecutor(threads, "gateway")
+        self._waiting: deque[tuple[T, asyncio.Future[R | BaseException]]] = deque()
+        self._guard = threading.Lock()
+        self._working = self._begun = 0
+        self._watched = False
 
     async def take(self, item: T) -> R:
-        outcome: asyncio.Future[R] = asyncio.get_running_loop().create_future()
+        outcome: asyncio.Future[R | BaseException] = asyncio.get_running_loop().create_future()
         self._waiting.append((item, outcome))
-        if not self._called:
-            self._called = True
-            self._thread.submit(self._clear)
-        return await outcome
+        self._employ(1)
+        if not self._watched:
+            self._watch()
+        if isinstance(result := await outcome, BaseException):
+            raise result
+        return result
+
+    def _watch(self, begun: int | None = None) -> None:
+        self._watched = bool(self._waiting)
+        if self._watched:
+            if begun is not None and self._begun - begun < _FEW:
+                self._employ(self._most)
+            asyncio.get_running_loop().call_later(_SECONDS, self._watch, self._begun)
+
+    def _employ(self, most: int) -> None:
+        with self._guard:
+            if self._working < most:
+                self._threads.submit(self._clear)
+                self._working += 1
 
     def _clear(self) -> None:
-        self._called = False
-        while self._waiting:
-            self._do([self._waiting.popleft() for _ in range(min(len(self._waiting), _AT_ONCE))])
+        while batch := self._next():
+            items, outcomes = zip(*batch, strict=True)
+            results = self._attempt(items)
+            with suppress(RuntimeError):  # The loop has closed.
+                outcomes[0].get_loop().call_soon_threadsafe(_tell, outcomes, results)
 
-    def _do(self, batch: Sequence[tuple[T, asyncio.Future[R]]]) -> None:
-        items, outcomes = zip(*batch, strict=True)
+    def _next(self) -> list[tuple[T, asyncio.Future[R | BaseException]]]:
+        with self._guard:
+            self._begun += 1
+            if not self._waiting:
+                self._working -= 1
+            return [self._waiting.popleft() for _ in range(min(len(self._waiting), self._size))]
+
+    def _attempt(self, items: Sequence[T]) -> Sequence[R | BaseException]:
+        """An item that spoils its batch fails alone."""
         try:
-            results = self._work(items)
-        except Exception as error:
-            results = [error] * len(items)
-        outcomes[0].get_loop().call_soon_threadsafe(_tell, outcomes, results)
-        db.release()
-
-
-def one_by_one(work: Callable[[T], R], items: Sequence[T]) -> list[R | Exception]:
-    """Each fails alone, but nobody waits again for a database that has just been found away."""
-    results: list[R | Exception] = []
-    for item in items:
-        try:
-            results.append(work(item))
-        except db.OUTAGE as outage:
-            connection.close()
-            return results + [outage] * (len(items) - len(results))
-        except Exception as error:
-            results.append(error)
-    return results
-
-
-def all_at_once(write: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T]) -> Sequence[R | Exception]:
-    """`write` is one transaction. If an item spoils it, each gets its own."""
-    try:
-        return write(items)
-    except db.OUTAGE:
-        connection.close()
-        raise
-    except Exception:
-        return one_by_one(lambda item: write([item])[0], items)
+            return self._work(items)
+        except BaseException as error:
+            if isinstance(error, db.OUTAGE):
+                with suppress(Exception):
+                    connection.close()
+            elif len(items) > 1:
+                return [self._attempt([it])[0] for it in items]
+            return [error] * len(items)
+        finally:
+            with suppress(Exception):  # The line must go on, and the next item will meet what is wrong.
+                db.release()
 
 
 def _tell(outcomes: Sequence[asyncio.Future[Any]], results: Sequence[object]) -> None:
     for outcome, result in zip(outcomes, results, strict=True):
-        if outcome.cancelled():
-            continue
-        if isinstance(result, Exception):
-            outcome.set_exception(result)
-        else:
+        if not outcome.cancelled():
             outcome.set_result(result)

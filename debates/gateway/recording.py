@@ -163,7 +163,7 @@ def prepare(
         exchange.by,
         exchange.environment,
         exchange.reported,
-        title="" if exchange.parent else _title(exchange),
+        title="" if exchange.parent and exchange.parent.trace_id == exchange.trace else _title(exchange),
         texts=words | messages,
         facts=facts,
         columns={name: hashes.get(name, "") for name in ("system", "reply", "tools", "tool_calls")}

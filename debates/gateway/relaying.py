@@ -7,15 +7,15 @@ from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
-from operator import call
 from typing import Any
 
 from django.utils import timezone
 
 from debates.core.gateway.base import Format, Json, Reply
 from debates.core.gateway.threads import History
-from debates.gateway import admission, batching, recording, releasing, storing, upstream
+from debates.gateway import admission, recording, releasing, storing, upstream
 from debates.gateway.admission import Admitted, Caller
+from debates.gateway.batching import Batches
 from debates.gateway.line import Line
 from debates.models.traces import TraceCall
 from governance import db
@@ -34,10 +34,11 @@ _OFFLINE = (
 _OUTAGE_PATIENCE = 300
 #: The event loop keeps only weak references to tasks.
 _background: set[asyncio.Task[None]] = set()
-#: Bytes. A longer call is read on a thread of its own, where it keeps no other waiting.
-_LONG = 200_000
-_entering: batching.Batches[Callable[[], Any], Any] = batching.Batches(partial(batching.one_by_one, call))
-_storing = batching.Batches(partial(batching.all_at_once, storing.store))
+#: Bytes. Masking so few takes the event loop less time than handing them to a thread.
+_SHORT = 16_000
+_errands = Batches[Callable[[], Any], Any](lambda works: [it() for it in works], size=1, threads=8)
+# Every other writer waits for a transaction, so it stays short.
+_storing = Batches(storing.store, size=16, threads=1)
 
 
 def detach(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -58,9 +59,8 @@ class Relay:
         self.line, self.format, self.ending = line, format, ending
 
     async def run(self, identify: Callable[[], Caller], body: bytes) -> None:
-        enter = partial(self._enter, identify, body)
         with under_way():
-            caller, request, admitted = await (in_thread if len(body) > _LONG else _entering.take)(enter)
+            caller, request, admitted = await _errands.take(partial(self._enter, identify, body))
         line, reply = self.line, self.format.reply(request)
         line.streamed = reply.streamed
         if not isinstance(admitted, Admitted):
@@ -115,11 +115,9 @@ class Relay:
             hold=caller.agent.hold,
         )
         try:
-            long = len(admitted.body) + len(reply.raw) > _LONG
-            finished = (
-                await in_thread(partial(prepare, failure=failure)) if long else prepare(failure=failure)
-            )
-            row = await _storing.take(finished)
+            finish = partial(prepare, failure=failure)
+            short = len(admitted.body) + len(reply.received.written) < _SHORT and len(reply.raw) < 4 * _SHORT
+            row = await _storing.take(finish() if short else await _errands.take(finish))
         except Exception as error:
             # It was paid for, and its money is still held.
             lost = failure or RunFailed(f"The reply could not be recorded, so it was not released: {error}")

@@ -132,16 +132,19 @@ def execute(run_id: str) -> None:
 def execute_oldest(kinds: Collection[str]) -> bool:
     """Carries out the run of these kinds that has been queued longest, and tells whether there was one."""
     queued = Run.objects.filter(status=Status.QUEUED, kind__in=kinds).order_by("created_at")
-    with ExitStack() as held:
 
-        @db.write()
-        def claim() -> Run | None:
-            for run_id in queued.values_list("id", flat=True)[:1]:
-                held.enter_context(runner.attending(run_id))
-                return _claim(run_id)
-            return None
+    def claim() -> tuple[ExitStack, Run | None]:
+        # A try that fails lets go of its run, which the sweep must find if the claim was committed after all.
+        with ExitStack() as attended:
+            with db.write():
+                if run_id := queued.values_list("id", flat=True).first():
+                    attended.enter_context(runner.attending(run_id))
+                run = _claim(run_id) if run_id else None
+            return attended.pop_all(), run
 
-        if run := db.retry_on_outage(claim):
+    attended, run = db.retry_on_outage(claim)
+    with attended:
+        if run:
             _carry_out(run)
     return run is not None
 

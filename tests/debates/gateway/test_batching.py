@@ -5,7 +5,6 @@ import json
 import threading
 import time
 from collections import Counter
-from functools import partial
 from unittest.mock import Mock
 
 import pytest
@@ -35,13 +34,10 @@ def at_once(work, items):
     def slow(some):
         begun.set()
         gathered.wait()
-        try:
-            return work(some)
-        finally:
-            connection.close()
+        return work(some)
 
     async def everything():
-        batches = batching.Batches(slow)
+        batches = batching.Batches(slow, size=16, threads=1)
         calls = [asyncio.create_task(batches.take(items[0]))]
         await asyncio.to_thread(begun.wait)
         calls += [asyncio.create_task(batches.take(it)) for it in items[1:]]
@@ -63,9 +59,10 @@ def storing_one(item):
 
 
 @pytest.fixture
-def together(workspace):
+def together(workspace, monkeypatch):
+    monkeypatch.setattr(db, "release", lambda: connection.close())
     write = db.write()(lambda items: [*map(storing_one, items)])
-    return lambda *items: at_once(partial(batching.all_at_once, write), items)
+    return lambda *items: at_once(write, items)
 
 
 def stored():
@@ -90,11 +87,62 @@ def test_after_an_outage_nobody_in_that_commit_is_told_that_it_worked(together):
     assert (first, {type(it) for it in rest}, stored()) == ("a", {OperationalError}, {"a"})
 
 
-def test_calls_that_share_no_commit_keep_their_results_and_wait_for_an_outage_once(workspace):
-    items = ("a",), ("b", ValueError()), ("c",), ("d", OperationalError()), ("e",)
-    a, b, c, *rest = at_once(partial(batching.one_by_one, storing_one), items)
-    assert (a, type(b), c, [*map(type, rest)]) == ("a", ValueError, "c", [OperationalError] * 2)
-    assert stored() == {"a", "c"}
+@pytest.mark.parametrize("error", [StopIteration, SystemExit])
+def test_no_error_leaves_a_caller_waiting(workspace, monkeypatch, error):
+    monkeypatch.setattr(db, "release", Mock(side_effect=OperationalError))
+
+    def work(items):
+        if 5 in items:
+            raise error
+        return items
+
+    async def told(batches, item):
+        try:
+            return await batches.take(item)
+        except BaseException:
+            return None
+
+    async def everything():
+        batches = batching.Batches(work, size=4, threads=1)
+        return await asyncio.wait_for(asyncio.gather(*(told(batches, it) for it in range(20))), 60)
+
+    assert asyncio.run(everything()) == [None if it == 5 else it for it in range(20)]
+
+
+def test_slow_items_keep_no_others_waiting():
+    go_on = threading.Event()
+
+    async def everything():
+        batches = batching.Batches(lambda works: [it() for it in works], size=1, threads=4)
+        slow = [asyncio.create_task(batches.take(go_on.wait)) for _ in range(3)]
+        try:
+            for word in "ab":
+                assert (
+                    await asyncio.wait_for(asyncio.create_task(batches.take(word.upper)), 60) == word.upper()
+                )
+        finally:
+            go_on.set()
+        assert await asyncio.gather(*slow) == [True] * 3
+
+    asyncio.run(everything())
+
+
+def test_a_call_that_opens_a_trace_gives_it_a_title_though_it_goes_on_from_another(admin):
+    secret = connecting.connect(
+        agents.create("support", by=admin), policy="default", environment="test", by=admin
+    )
+    caller, format = admission.identify(secret, "", 0, arrived=time.monotonic()), FORMATS["responses"]
+    earlier = {}
+    for question in "First?", "Second?":
+        body = {"model": "any", "input": question, **earlier}
+        exchange = admission.admit(caller, format, body, trace=question, retry_key="").exchange
+        reply = format.reply(body)
+        reply.feed(json.dumps(written("responses", "Yes.")[0]).encode())
+        reply.finish()
+        [row] = storing.store([recording.prepare(exchange, reply)])
+        earlier = {"previous_response_id": reply.final["id"]}
+        assert row.trace.run.title == question
+    assert row.parent
 
 
 def test_calls_are_stored_together_as_they_are_one_by_one_and_only_once(admin):
