@@ -2,13 +2,15 @@
 
 import re
 import sqlite3
-from contextlib import suppress
+import threading
+from contextlib import nullcontext, suppress
 from functools import lru_cache
 from typing import Any
 
 from django.db.backends.sqlite3 import base
 
 _idle: list[sqlite3.Connection] = []
+_opening = threading.Lock()
 
 
 class _Cursor(base.SQLiteCursorWrapper):
@@ -30,7 +32,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: Any) -> Any:
         with suppress(IndexError):
             return _idle.pop()
-        return super().get_new_connection(conn_params)
+        # One at a time: in a rush, most of those who wait here find that another thread has finished with its own.
+        with _opening if "POOL_SIZE" in self.settings_dict else nullcontext():
+            with suppress(IndexError):
+                return _idle.pop()
+            return super().get_new_connection(conn_params)
 
     def create_cursor(self, name: Any = None) -> Any:
         return self.connection.cursor(factory=_Cursor)

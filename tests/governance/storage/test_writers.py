@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import pytest
 from django.db import DatabaseError, IntegrityError, OperationalError, connection
@@ -180,3 +180,21 @@ def test_a_pooled_connection_serves_the_next_thread_unless_it_has_failed(workspa
         with ThreadPoolExecutor(1) as thread:
             thread.submit(use, statement).result()
     assert used[0] is used[1] is not used[2]
+
+
+def test_a_thread_that_waited_to_open_a_connection_takes_one_that_came_back(workspace, monkeypatch):
+    monkeypatch.setitem(connection.settings_dict, "POOL_SIZE", 1)
+    monkeypatch.setattr(base, "_idle", [])
+    connection.ensure_connection()
+    mine, opening = connection.connection, MagicMock()
+    opening.__enter__.side_effect = db.current().close
+    monkeypatch.setattr(base, "_opening", opening)
+    db.current().inc_thread_sharing()
+
+    def use():
+        connection.ensure_connection()
+        return connection.connection
+
+    with ThreadPoolExecutor(1) as thread, closing(mine):
+        assert thread.submit(use).result() is mine
+    db.current().dec_thread_sharing()
