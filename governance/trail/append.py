@@ -1,9 +1,13 @@
 """Appends events to the hash chain."""
 
+import threading
+from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import nullcontext
 from typing import Any
 
+from django.db import OperationalError
 from django.utils import timezone
 
 from governance import db
@@ -21,11 +25,25 @@ _APPEND = (
 )
 #: What this process appended last. It is wrong after a rollback or another process's write, and then read again.
 _likely_head = 0, GENESIS
+#: Events that belong to no other change. Whoever holds the lock commits all that have gathered.
+_lone: deque[tuple[Event, Actor, Future[int | None]]] = deque()
+_committing = threading.Lock()
 
 
 def record(event: Event, *, by: Actor) -> int:
     """Returns the entry's sequence number. Inside `db.write()`, it commits with the change that it tells of."""
-    return record_all([(event, by)])[0]
+    if db.current().in_atomic_block:
+        return record_all([(event, by)])[0]
+    _lone.append((event, by, seq := Future[int | None]()))
+    if not _committing.acquire(blocking=False):
+        db.release()
+        _committing.acquire()
+    try:
+        if not seq.done():
+            _commit([_lone.popleft() for _ in range(len(_lone))])
+    finally:
+        _committing.release()
+    return seq.result() or record_all([(event, by)])[0]
 
 
 def record_all(events: Sequence[tuple[Event, Actor]]) -> range:
@@ -45,6 +63,21 @@ def head() -> tuple[int, str]:
     return next(
         iter(sql.rows("SELECT seq, hash FROM governance_entry ORDER BY seq DESC LIMIT 1")), (0, GENESIS)
     )
+
+
+def _commit(gathered: Sequence[tuple[Event, Actor, Future[int | None]]]) -> None:
+    """Each is told its number, or None if one of them spoilt the commit and it must try alone."""
+    seqs: Sequence[int | None] = [None] * len(gathered)
+    try:
+        seqs = record_all([(event, by) for event, by, _ in gathered])
+    except BaseException as error:
+        if isinstance(error, db.OUTAGE) or not isinstance(error, Exception):
+            # They may have been committed, so nobody tries again.
+            for *_, told in gathered:
+                told.set_exception(OperationalError(*error.args))
+            raise
+    for (*_, told), seq in zip(gathered, seqs, strict=True):
+        told.set_result(seq)
 
 
 def _append(events: Sequence[tuple[Event, Actor]], last: int, previous: str) -> list[tuple[Any, ...]]:

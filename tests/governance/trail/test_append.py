@@ -1,10 +1,11 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from hashlib import sha256
+from unittest.mock import Mock
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.transaction import TransactionManagementError
 
 from governance import db, trail
@@ -12,7 +13,9 @@ from governance.access import sessions, tokens
 from governance.core import quotes
 from governance.models.access import Token
 from governance.models.trail import Entry
-from governance.trail import texts, verifying
+from governance.storage import write_lock
+from governance.trail import append, texts, verifying
+from tests.support.programs import eventually
 
 
 def test_many_threads_append_one_unbroken_chain(admin):
@@ -86,3 +89,51 @@ def test_a_failed_part_without_a_savepoint_undoes_the_whole_write(admin):
         with suppress(ZeroDivisionError), db.write(savepoint=False):
             raise ZeroDivisionError
     assert trail.head() == before
+
+
+def gathered(admin, events):
+    """Each one's number or error, when all have come while another commit was under way."""
+
+    def add(event):
+        try:
+            return trail.record(event, by=admin)
+        except Exception as error:
+            return error
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(events)) as threads:
+        with append._committing:
+            results = threads.map(add, events)
+            eventually(lambda: len(append._lone) == len(events))
+        return list(results)
+
+
+class Spoilt(sessions.SignedOut):
+    @property
+    def summary(self):
+        raise ZeroDivisionError
+
+
+@pytest.mark.parametrize(("spoilt", "commits"), [(0, 1), (1, 7)])
+def test_lone_events_share_a_commit_and_a_bad_one_fails_alone(admin, monkeypatch, spoilt, commits):
+    counted, before = Mock(wraps=write_lock.exclusive_transaction), trail.head()[0]
+    monkeypatch.setattr(write_lock, "exclusive_transaction", counted)
+    results = gathered(admin, [*(sessions.SignedOut(subject=it) for it in "abcde"), *[Spoilt()] * spoilt])
+    assert [Entry.objects.get(seq=it).subject for it in results[:5]] == list("abcde")
+    assert [*map(type, results[5:])] == [ZeroDivisionError] * spoilt
+    assert (trail.head()[0], counted.call_count) == (before + 5, commits)
+
+
+def test_lone_events_whose_commit_went_unheard_all_fail_and_none_is_written_twice(admin, monkeypatch):
+    real, before = write_lock.exclusive_transaction, trail.head()[0]
+
+    @contextmanager
+    def unheard(database):
+        with real(database):
+            yield
+        raise OperationalError
+
+    monkeypatch.setattr(write_lock, "exclusive_transaction", unheard)
+    assert [*map(type, gathered(admin, [sessions.SignedOut()] * 3))] == [OperationalError] * 3
+    assert trail.head()[0] == before + 3
