@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, InterfaceError, OperationalError, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -29,7 +29,14 @@ def new_id() -> str:
     return secrets.token_hex(8)
 
 
-_thread = threading.local()
+class _Thread(threading.local):
+    #: What follows the present write, or None outside one.
+    after: list[Callable[[], object]] | None = None
+    database: BaseDatabaseWrapper | None = None
+    syncs_late = unsynced = False
+
+
+_thread = _Thread()
 
 
 @contextmanager
@@ -40,13 +47,13 @@ def write(*, savepoint: bool = True) -> Iterator[None]:
     never call a model inside it. Inside another write it is a savepoint, or without one a part
     whose failure undoes the whole.
     """
-    if writing():
-        count = len(_thread.after)
+    if (outer := _thread.after) is not None:
+        count = len(outer)
         try:
             with transaction.atomic(savepoint=savepoint):
                 yield
         except BaseException:
-            del _thread.after[count:]
+            del outer[count:]
             raise
         return
     after: list[Callable[[], object]] = []
@@ -58,9 +65,26 @@ def write(*, savepoint: bool = True) -> Iterator[None]:
                 raise transaction.TransactionManagementError("A write went on after a failed statement.")
     finally:
         _thread.after = None
+    _thread.unsynced = database.vendor == "sqlite" and not database.in_atomic_block
+    if after or not _thread.syncs_late:
+        _sync()
     write_lock.committed.set()
     for action in after:
         action()
+
+
+@contextmanager
+def syncing_late() -> Iterator[None]:
+    """Its writes wait for SQLite's disk together: at the next `release`, and at its end.
+
+    Use it only where all that reaches the outside comes after a `release`, as a call to a model does.
+    """
+    before, _thread.syncs_late = _thread.syncs_late, True
+    try:
+        yield
+    finally:
+        _thread.syncs_late = before
+        _sync()
 
 
 def in_batches(items: Iterable[T], change: Callable[[T], object]) -> None:
@@ -85,27 +109,28 @@ def tidy(rows: QuerySet[Any]) -> None:
 
 def current() -> BaseDatabaseWrapper:
     """This thread's connection. Django takes as long to find it as SQLite takes to answer."""
-    if not hasattr(_thread, "database"):
+    if _thread.database is None:
         _thread.database = connections[DEFAULT_DB_ALIAS]
-    return cast(BaseDatabaseWrapper, _thread.database)
+    return _thread.database
 
 
 def after_write(action: Callable[[], object]) -> None:
     """Runs `action` once the present write has committed and let the next writer in; at once if there is none."""
-    if writing():
+    if _thread.after is not None:
         _thread.after.append(action)
     else:
         action()
 
 
 def writing() -> bool:
-    return getattr(_thread, "after", None) is not None
+    return _thread.after is not None
 
 
 def release() -> None:
     """Hands this thread's connection back to the pool, and its turn on. Call it before any long wait."""
     turns.give_up()
     write_lock.release(current())
+    _sync()
 
 
 def retry_on_outage(work: Callable[[], T], *, patience: int = 300) -> T:
@@ -124,3 +149,10 @@ def retry_on_outage(work: Callable[[], T], *, patience: int = 300) -> T:
             logger.warning("The database is not available (%s). Trying again.", error)
             time.sleep(1)
             waited += 1
+
+
+def _sync() -> None:
+    if _thread.unsynced:
+        _thread.unsynced = False
+        with turns.set_aside():
+            write_lock.sync(current())

@@ -3,18 +3,32 @@
 import os
 from typing import Any
 
+import django
+from asgiref.sync import sync_to_async
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
-from django.core.asgi import get_asgi_application
+from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import re_path
 from django.utils.module_loading import import_string
 
 from workbench.web import assets
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
+django.setup(set_prefix=False)
 
-_django = get_asgi_application()
-holding = import_string("governance.live.holding.Holding")(_django)
+
+class _InOneThread(ASGIHandler):
+    """All views and middleware are synchronous. Django's own handler would go back to the loop between them."""
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        super().load_middleware(is_async=False)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await sync_to_async(self.get_response)(request)
+
+
+holding = import_string("governance.live.holding.Holding")(_InOneThread())
 _http = import_string("debates.gateway.app.Gateway")(assets.served_with(holding), holding.ending)
 
 

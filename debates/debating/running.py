@@ -28,11 +28,10 @@ _CONCLUDE = (
     "UPDATE debates_debate SET result = %s, verdict = %s, initial_score = %s, final_score = %s "
     "WHERE run_id = %s"
 )
-
-
 _MINUTE = "INSERT INTO debates_minute (debate_id, position, text) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING"
 
 
+@db.syncing_late()
 def hold(run: Run) -> DebateResult:
     """Holds the run's debate, or goes on with it after a crash."""
     debate = reading.get(run.id, by=SYSTEM)

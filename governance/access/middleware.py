@@ -24,7 +24,6 @@ OUTAGE_MESSAGE = "The database is not available or is full, so nothing was chang
 
 
 class Guard:
-    # Being synchronous only, it keeps the whole chain of middleware in one thread.
     def __init__(self, get_response: Callable[[SignedInRequest], HttpResponse]) -> None:
         self.get_response = get_response
 

@@ -4,7 +4,9 @@ Python runs one thread at a time anyway, but every SQLite statement hands its lo
 compete for it lose much of their time to that, and keep pages waiting. Nothing is correct only because of a turn.
 """
 
+import math
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,13 +18,16 @@ _free = threading.Event()
 _free.set()
 _holder: int | None = None
 _waiting: set[int] = set()
+_crowded_at = -math.inf
 
 
 def take() -> None:
-    global _holder
+    global _holder, _crowded_at
     me = threading.get_ident()
     if _holder == me:
         return
+    if _waiting:
+        _crowded_at = time.monotonic()
     _waiting.add(me)
     with _next:
         _free.wait(LONGEST_SECONDS)
@@ -50,3 +55,10 @@ def set_aside() -> Iterator[None]:
 
 def waiting() -> int:
     return len(_waiting)
+
+
+def await_lull(patience: float = 30) -> None:
+    """For work that can be done later. It waits until no run has been in line for a second, but not for ever."""
+    ends = time.monotonic() + patience
+    while time.monotonic() < min(ends, _crowded_at + 1):
+        time.sleep(0.25)

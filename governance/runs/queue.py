@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
+from typing import Any
 
 from dbos import DBOS, DBOSConfig, SetWorkflowID
 from django.conf import settings
@@ -28,6 +29,14 @@ _listened: list[str] = []
 _locks: list[FileLock] = []
 
 
+class _Unsynced(sqlite3.Connection):
+    """The queue need not wait for the disk: the sweep restores what a power cut takes from it."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.execute("PRAGMA synchronous=NORMAL")
+
+
 @DBOS.workflow(name="run", max_recovery_attempts=None)
 def _workflow(run_id: str) -> None:
     try:
@@ -39,6 +48,7 @@ def _workflow(run_id: str) -> None:
 def launch(*, working: bool, concurrency: int | None) -> None:
     """From now on this process hands new runs to the queues and, if `working`, takes runs from them."""
     on_sqlite = connection.vendor == "sqlite"
+    engine = {"connect_args": {"factory": _Unsynced}} if on_sqlite else {}
     config: DBOSConfig = {
         "name": "agent-workbench",
         "system_database_url": _sqlite_queue() if on_sqlite else settings.DATABASE_URL,
@@ -47,7 +57,7 @@ def launch(*, working: bool, concurrency: int | None) -> None:
         "enable_otlp": False,
         "log_level": "ERROR",
         "sys_db_pool_size": 5,
-        "db_engine_kwargs": {"pool_pre_ping": not on_sqlite, "pool_timeout": 300},
+        "db_engine_kwargs": {"pool_pre_ping": not on_sqlite, "pool_timeout": 300, **engine},
     }
     DBOS(config=config)
     if working and not concurrency:

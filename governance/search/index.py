@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from governance import batches, db, trail
-from governance.core import words
+from governance.core import turns, words
 from governance.core.phrase import unescaped
 from governance.core.trail.chain import ERASURE
 from governance.models.search import IndexedText, IndexedThrough, Mention
@@ -62,6 +62,7 @@ def catch_up(seconds: float = math.inf) -> bool:
 
 def keep_up() -> None:
     """Does a little, and goes on for as long as nothing else is happening."""
+    turns.await_lull()
     head = trail.head()
     while not catch_up(0.1) and trail.head() == head:
         pass

@@ -32,11 +32,10 @@ _unsynced: set[object] = set()
 
 @contextmanager
 def exclusive_transaction(database: BaseDatabaseWrapper) -> Iterator[None]:
+    """On SQLite its commit is not on the disk until `sync`."""
     if database.vendor == "sqlite" and not database.in_atomic_block:
         with _turn(database), transaction.atomic():
             yield
-        with turns.set_aside():
-            _sync(database)
         return
     with transaction.atomic():
         if database.vendor == "postgresql":
@@ -76,7 +75,7 @@ def _turn(database: BaseDatabaseWrapper) -> Iterator[None]:
                 _drained.set()
 
 
-def _sync(database: BaseDatabaseWrapper) -> None:
+def sync(database: BaseDatabaseWrapper) -> None:
     """What `synchronous=FULL` adds to `NORMAL`, but after the turn, so that one wait for the disk serves many."""
     _unsynced.add(mine := object())
     with _syncing:

@@ -10,6 +10,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from governance import db, trail
+from governance.core import turns
 from governance.core.roles import Ability, Actor
 from governance.core.text import storable
 from governance.core.trail.chain import ERASURE, Broken, Chain, Verification
@@ -62,6 +63,7 @@ def problem() -> str | None:
 
 def patrol() -> None:
     """Checks the entries that are new, and one stretch of the older ones, round and round."""
+    turns.await_lull()
     known = status()
     if known.problem:
         return

@@ -19,7 +19,6 @@ from governance.core.scoring.calibration import BINS, DUE_AFTER, checked_confide
 from governance.core.trail.events import Event
 from governance.models.predictions import Prediction
 from governance.models.runs import Run
-from governance.runs import runs
 from governance.scoring.predictions import standings
 from governance.scoring.scope import Scope, start_of
 from governance.storage import paging, sql
@@ -29,6 +28,7 @@ State = Literal["all", "open", "due", "settled"]
 #: An inbox with more than this is no longer read item by item.
 MAX_DUE = 99
 _EVERYTHING = Scope()
+_SPOKEN = "SELECT agent, step, id, model, offline FROM governance_call WHERE run_id = %s AND NOT failed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,19 +88,20 @@ def record(run: Run, claims: Sequence[Expectation]) -> None:
     with db.write(savepoint=False):
         if not claims or sql.rows("SELECT 1 FROM governance_prediction WHERE run_id = %s", run.id):
             return
-        calls = [call for call in runs.calls_of(run) if not call.failed]
+        calls = sql.rows(_SPOKEN, run.id)
         now = timezone.now()
         made = []
         for position, claim in enumerate(claims):
-            spoken = (it for it in calls if it.agent == claim.agent)
-            call = max(spoken, key=lambda it: (it.step == claim.step, it.id), default=None)
+            own = [(step == claim.step, *rest) for agent, step, *rest in calls if agent == claim.agent]
+            # The call of that step, or else the agent's last.
+            *_, model, offline = max(own, default=("", False))
             prediction = Prediction(
                 run=run,
                 position=position,
                 step=claim.step,
                 agent=claim.agent,
-                model=call.model if call else "",
-                offline=bool(call and call.offline),
+                model=model,
+                offline=bool(offline),
                 claim=text.excerpt(text.storable(claim.text), MAX_CLAIM),
                 confidence=checked_confidence(claim.confidence),
                 created_at=now,

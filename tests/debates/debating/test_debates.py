@@ -2,15 +2,18 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
 from debates import debating
 from debates.core.debate.proposal import Evidence, Proposal
 from debates.core.debate.transcript import Transcript
 from debates.debating.reports import report
+from governance import trail
 from governance.core.errors import Conflict, Forbidden
 from governance.llm.errors import ModelError
 from governance.models.runs import Call
 from governance.models.trail import Entry
+from governance.storage import write_lock
 from governance.trail import texts
 from ideas.agents import agents
 from ideas.documents import documents
@@ -50,6 +53,21 @@ def test_each_call_is_recorded_with_its_prompt_reply_and_revisions(admin, model)
         assert json.loads(texts.load(call.messages)) == list(request.messages)
     personality = agents.personality(agents.get("critic"))
     assert (personality.id, 1) in [(layer["idea"], layer["revision"]) for layer in calls[1].layers]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL waits for the disk at each commit")
+def test_all_that_a_debate_wrote_is_on_the_disk_before_each_call_and_at_its_end(admin, model, monkeypatch):
+    synced, behind, complete = [], [], model.complete
+
+    def ask(request):
+        behind.append(trail.head() != synced[-1])
+        return complete(request)
+
+    monkeypatch.setattr(write_lock, "sync", lambda database: synced.append(trail.head()))
+    monkeypatch.setattr(model, "complete", ask)
+    model.replies.extend(WHOLE)
+    hold(admin)
+    assert (behind, synced[-1]) == ([False] * 4, trail.head())
 
 
 @pytest.mark.parametrize("wrapping", ["```json\n{}\n```", "Here is my verdict. {}", "<think>hmm</think>{}"])

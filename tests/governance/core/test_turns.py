@@ -1,6 +1,8 @@
+import math
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 from governance.core import turns
 
@@ -39,3 +41,25 @@ def test_another_thread_computes_while_one_waits_for_the_disk(monkeypatch):
         other.join(60)
     turns.give_up()
     assert not other.is_alive()
+
+
+def test_a_chore_waits_while_runs_are_in_line_but_not_for_ever(monkeypatch):
+    slept = []
+    monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=lambda: sum(slept), sleep=slept.append))
+    monkeypatch.setattr(turns, "_crowded_at", -math.inf)
+    turns.take()
+    turns.give_up()
+    turns.await_lull()
+    assert slept == []
+
+    monkeypatch.setattr(turns, "_waiting", {"another run"})
+    turns.take()
+    turns.give_up()
+    turns.await_lull()
+    assert sum(slept) == 1
+
+    turns.time.sleep = lambda seconds: (slept.append(seconds), turns.take(), turns.give_up())
+    turns.take()
+    turns.give_up()
+    turns.await_lull(patience=5)
+    assert sum(slept) == 6

@@ -165,6 +165,31 @@ def test_a_failed_sync_is_an_outage_and_nothing_follows_it(workspace, monkeypatc
     assert followed == []
 
 
+def test_late_writes_share_one_sync_at_a_release_before_what_follows_them_and_at_the_end(
+    workspace, monkeypatch
+):
+    told = []
+    monkeypatch.setattr(os, "fdatasync", lambda file: told.append("sync"), raising=False)
+
+    def write(word, then=None):
+        with db.write():
+            texts.store(word)
+            if then:
+                db.after_write(partial(told.append, then))
+        told.append(word)
+
+    with suppress(ZeroDivisionError), db.syncing_late():
+        write("a")
+        write("b")
+        db.release()
+        db.release()
+        write("c", then="after c")
+        write("d")
+        raise ZeroDivisionError
+    write("e")
+    assert told == ["a", "b", "sync", "sync", "after c", "c", "d", "sync", "sync", "e"]
+
+
 def test_a_pooled_connection_serves_the_next_thread_unless_it_has_failed(workspace, monkeypatch):
     monkeypatch.setitem(connection.settings_dict, "POOL_SIZE", 1)
     monkeypatch.setattr(base, "_idle", [])
