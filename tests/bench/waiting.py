@@ -9,6 +9,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -35,13 +36,19 @@ for start in range(0, int(sys.argv[1]), 100):
 def measure():
     resource.setrlimit(resource.RLIMIT_NOFILE, (4 * WAITERS, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
     scratch = Path(os.environ["WORKBENCH_HOME"]).parent
-    with Installation(scratch / "one") as installation:
+    with Installation(scratch / "one") as installation, Installation(scratch / "twin") as twin:
         server = installation.serve()
-        figures = [*_waiting(server, server, ""), _ending(server)]
+        figures = [*_waiting(server, server, twin.serve(), ""), _ending(server)]
     with Postgres() as postgres, Redis() as redis:
-        variables = {"WORKBENCH_DATABASE_URL": new_database(postgres.url), "WORKBENCH_REDIS_URL": redis.url}
-        with Installation(scratch / "team", **variables) as team:
-            return figures + _waiting(team.serve(), team.serve(), ", on two servers")
+
+        def team(name):
+            database = new_database(postgres.url)
+            return Installation(
+                scratch / name, WORKBENCH_DATABASE_URL=database, WORKBENCH_REDIS_URL=redis.url
+            )
+
+        with team("team") as busy, team("twin team") as twin:
+            return figures + _waiting(busy.serve(), busy.serve(), twin.serve(), ", on two servers")
 
 
 class _Caller:
@@ -78,20 +85,29 @@ def _p99(times):
     return 1000 * statistics.quantiles(times, n=100)[-1]
 
 
-def _waiting(server, other, where):
-    """Agents wait on `server`, and a person approves on `other`."""
+def _inboxes(*servers):
+    """Each one's median in milliseconds. They are loaded in turns, so that all meet the same machine."""
+    rounds = [[median_seconds(partial(_inbox, it), repeat=1) for it in servers] for _ in range(41)]
+    return [1000 * statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def _inbox(server):
+    server.pages.get("/inbox/").raise_for_status()
+
+
+def _waiting(server, other, twin, where):
+    """Agents wait on `server`, and a person approves on `other`. `twin` has as many decisions, and no waiter."""
+    _publish(twin, "[{effect: ask}]")
+    _pending(twin, WAITERS)
     _publish(server, "[{effect: ask}]")
     decisions, caller, approver = _pending(server, WAITERS), _Caller(server), _Caller(other)
-
-    def page():
-        return 1000 * median_seconds(lambda: server.pages.get("/inbox/").raise_for_status(), repeat=21)
-
-    idle, resting = page(), _share_of_a_core(server)
+    resting = _share_of_a_core(server)
     plain = _p99([caller.seconds("GET", f"/decisions/{it}") for it in decisions[:APPROVALS]])
     links = [wire.send(server, "GET", f"/decisions/{it}?wait=120&for_person=true") for it in decisions]
     # A new connection is accepted after all of those, so they are all waiting once it has its answer.
     _Caller(server).seconds("GET", f"/decisions/{decisions[0]}?wait=0.01&for_person=true")
-    busy, share = page(), _share_of_a_core(server) - resting
+    (busy, idle), share = _inboxes(server, twin), _share_of_a_core(server) - resting
+    twin.kill()
     delays = []
     with ThreadPoolExecutor(1) as thread:
         for decision, link in zip(decisions[:APPROVALS], links, strict=False):
