@@ -40,7 +40,8 @@ def checked(name: str, *, field: str = "environment") -> str:
 
 def same_name(pattern: str, value: str) -> bool:
     """Equal but for case. A `*` in the pattern stands for any text."""
-    return fnmatchcase(value.casefold(), re.sub(r"([?\[])", r"[\1]", pattern.strip().casefold()))
+    pattern, value = pattern.strip().casefold(), value.casefold()
+    return fnmatchcase(value, re.sub(r"([?\[])", r"[\1]", pattern)) if "*" in pattern else pattern == value
 
 
 def same_environment(pattern: str, value: str) -> bool:
