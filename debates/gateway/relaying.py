@@ -88,6 +88,8 @@ class Relay:
     ) -> tuple[Caller, Json, Admitted | tuple[TraceCall, bytes]]:
         """A new call, or for a retry its held reply."""
         caller, format, headers = identify(), self.format, self.line.headers
+        if self.line.gone.done():
+            raise Cancelled("The caller hung up while the call waited its turn.")
         request, trace = admission.read(format, body), headers.get("workbench-trace", "")
         asker = f"{caller.actor.id} {caller.environment} {format.name} {trace!a} "
         key = sha256(asker.encode() + body).hexdigest()

@@ -27,6 +27,8 @@ from governance.runs import leases
 from governance.runs.runner import runner
 from governance.trail import texts
 
+#: Tools that the provider runs, in one request. Each costs a decision.
+MAX_HOSTED = 64
 #: How long a reply waits for a caller that has hung up.
 RETRY_WITHIN = timedelta(minutes=1)
 #: Clients give up on a request after ten minutes, so a retry comes no later than this.
@@ -70,12 +72,16 @@ class Withdrawn(TraceEvent):
 def require_hosted_tools(exchange: Exchange) -> None:
     """A tool that the provider runs cannot be held, so offering it to the model is the action."""
     try:
+        hosted = exchange.format.hosted_tools(exchange.request)
         offered = [
-            ProposedAction.tool_call(name, settings, environment=exchange.environment)
-            for name, settings in exchange.format.hosted_tools(exchange.request)
+            ProposedAction.tool_call(*it, environment=exchange.environment) for it in hosted[:MAX_HOSTED]
         ]
     except MISSHAPEN:
         raise InvalidInput("One of the request's tools has no type, or cannot be read.") from None
+    if len(hosted) > MAX_HOSTED:
+        raise InvalidInput(
+            f"The request offers {len(hosted):,} tools that the provider runs. Offer at most {MAX_HOSTED}."
+        )
     opened = [decisions.propose(it, reuse=True, by=exchange.by) for it in offered]
     for decision in opened:
         if decision.outcome != "allow":

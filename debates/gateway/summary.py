@@ -1,6 +1,5 @@
 """An agent's calls in figures, from daily sums."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
@@ -90,13 +89,12 @@ def count(row: TraceCall, keys: Iterable[str], *, times: int = 1) -> None:
 
 
 def count_all(counted: Iterable[tuple[TraceCall, str]], *, times: int = 1) -> None:
-    each = Counter((row.trace.agent, row.created_at.date(), str(key)) for row, key in counted)
     tallies.add_all(
         _TOPIC,
         [
-            (whose, day, key, tallies.Sum(times * number))
-            for (agent, day, key), number in each.items()
-            for whose in ("", agent)
+            (whose, row.created_at.date(), str(key), tallies.Sum(times))
+            for row, key in counted
+            for whose in ("", row.trace.agent)
         ],
     )
 

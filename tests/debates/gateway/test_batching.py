@@ -5,13 +5,14 @@ import json
 import threading
 import time
 from collections import Counter
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 from django.db import IntegrityError, OperationalError, connection, transaction
 
 from debates.core.gateway import FORMATS
 from debates.gateway import admission, batching, connecting, recording, storing
+from debates.gateway.app import Gateway
 from debates.models.traces import Trace, TraceCall
 from governance import db
 from governance.core.errors import RunFailed
@@ -125,6 +126,36 @@ def test_slow_items_keep_no_others_waiting():
         assert await asyncio.gather(*slow) == [True] * 3
 
     asyncio.run(everything())
+
+
+def test_a_caller_who_hangs_up_while_in_line_is_not_called_for_or_charged(admin, monkeypatch):
+    secret = connecting.connect(
+        agents.create("support", by=admin), policy="default", environment="test", by=admin
+    )
+    monkeypatch.setattr(db, "release", lambda: connection.close())
+    hung_up, identify, sent = threading.Event(), admission.identify, AsyncMock()
+    monkeypatch.setattr(
+        admission, "identify", lambda *given, **when: hung_up.wait() and identify(*given, **when)
+    )
+    heard = [
+        {"type": "http.disconnect"},
+        {"type": "http.request", "body": json.dumps(request("chat")).encode()},
+    ]
+
+    async def receive():
+        if len(heard) == 1:
+            asyncio.get_running_loop().call_soon(hung_up.set)
+        return heard.pop()
+
+    scope = {
+        "method": "POST",
+        "path": "/gateway/v1/chat/completions",
+        "query_string": b"",
+        "headers": [(b"x-api-key", secret.encode())],
+    }
+    asyncio.run(Gateway(None, asyncio.Event())(scope, receive, sent))
+    assert b"hung up" in sent.call_args.args[0]["body"]
+    assert not Call.objects.exists()
 
 
 def test_a_call_that_opens_a_trace_gives_it_a_title_though_it_goes_on_from_another(admin):

@@ -207,7 +207,9 @@ def test_a_tool_that_the_provider_runs_is_gated_in_the_request(shop):
         agent.ask(tools=[{"type": "code_interpreter"}])
     with pytest.raises(openai.PermissionDeniedError, match="mcp"):
         agent.ask([{"type": "additional_tools", "role": "developer", "tools": [{"type": "mcp"}]}])
-    assert len(shop.provider.requests) == before
+    with pytest.raises(openai.BadRequestError, match="at most 64"):
+        agent.ask(tools=[{"type": "web_search"}] * 65)
+    assert (len(shop.provider.requests), len(agent.decisions())) == (before, 2)
     shop.provider.script(reply("responses"))
     assert agent.ask(tools=[{"type": "web_search"}]).text == "On it."
 
