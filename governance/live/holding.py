@@ -8,7 +8,9 @@ the caller's access afresh.
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Collection
+from contextlib import nullcontext
 from typing import Any
+from weakref import WeakValueDictionary
 
 from django.http import HttpRequest
 
@@ -21,7 +23,7 @@ Send = Callable[[Message], Awaitable[None]]
 Application = Callable[[Message, Receive, Send], Awaitable[None]]
 
 _KEY = "workbench.hold"
-#: Thousands may be woken together, and other requests must still get their turn.
+#: For one caller, and for all that have been woken. Thousands may be, and other requests must still get their turn.
 _PASSES_AT_ONCE = 2
 
 
@@ -71,7 +73,8 @@ class Holding:
 
     def __init__(self, django: Application) -> None:
         self.django = django
-        self.passes = asyncio.Semaphore(_PASSES_AT_ONCE)
+        self.woken = asyncio.Semaphore(_PASSES_AT_ONCE)
+        self.callers = WeakValueDictionary[bytes, asyncio.Semaphore]()
         self.ending = asyncio.Event()
 
     def let_go(self) -> None:
@@ -110,7 +113,9 @@ class Holding:
         async def keep(message: Message) -> None:
             answer.append(message)
 
-        async with self.passes:
+        caller = dict(scope["headers"]).get(b"authorization", b"")
+        own = self.callers.setdefault(caller, asyncio.Semaphore(_PASSES_AT_ONCE))
+        async with own, self.woken if hold.resumed else nullcontext():
             hold.left = 0
             await self.django(scope | {_KEY: hold}, body.get, keep)
         return answer

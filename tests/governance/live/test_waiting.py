@@ -1,5 +1,6 @@
 """A wait costs no thread and no queries, and a commit ends it."""
 
+import asyncio
 import json
 import select
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ from pathlib import Path
 from governance import trail
 from governance.access.sessions import SignedOut
 from governance.live import changes, waiting
+from governance.live.holding import Holding
 from tests.support import wire
 from tests.support.programs import eventually
 
@@ -83,3 +85,28 @@ def test_a_server_that_is_told_to_stop_answers_all_that_it_has_taken(server):
     redeeming.sendall(body[5:])
     status, decision = wire.answer(redeeming)
     assert (status, bool(decision["redeemed_at"]), server.process.wait(60)) == (200, True, 0)
+
+
+def test_one_callers_slow_requests_keep_no_other_caller_waiting():
+    async def everything():
+        go_on, begun = asyncio.Event(), []
+
+        async def django(scope, receive, send):
+            begun.append(caller := scope["headers"][0][1])
+            if caller == b"slow":
+                await go_on.wait()
+
+        def ask(caller):
+            body = asyncio.Queue()
+            body.put_nowait({"type": "http.request"})
+            scope = {"method": "POST", "path": "/api/v1/hooks/any", "headers": [(b"authorization", caller)]}
+            return asyncio.create_task(holding(scope, body.get, None))
+
+        holding = Holding(django)
+        slow = [ask(b"slow") for _ in range(9)]
+        await asyncio.wait_for(ask(b"other"), 30)
+        assert begun == [b"slow", b"slow", b"other"]
+        go_on.set()
+        await asyncio.gather(*slow)
+
+    asyncio.run(everything())
