@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from governance.core import home
 from governance.core.errors import Conflict
-from governance.models.runs import Run, Status
+from governance.models.runs import Executor, Run, Status
 from governance.runs import runs, scheduler
 from governance.runs.runner import runner
 from governance.runs.slots import Slots
@@ -99,9 +99,12 @@ def queue_the_waiting() -> None:
     queued = Run.objects.filter(status=Status.QUEUED, created_at__lt=since).order_by("created_at")
     waiting = {_workflow_id(run): run for run in queued[:500]}
     if waiting:
-        for known in DBOS.list_workflows(workflow_ids=list(waiting), load_input=False, load_output=False):
-            if known.status in _OVER:
-                # It ended without claiming the run, as when that was stopped in the queue and then resumed.
+        workflows = DBOS.list_workflows(workflow_ids=list(waiting), load_input=False, load_output=False)
+        executors = set(Executor.objects.values_list("id", flat=True))
+        for known in workflows:
+            # It ended without claiming the run, as when that was stopped in the queue and then resumed.
+            # Or a dead process has it, because a power cut undid its recovery.
+            if known.status in _OVER or (known.status == "PENDING" and known.executor_id not in executors):
                 DBOS.delete_workflow(known.workflow_id)
             else:
                 del waiting[known.workflow_id]

@@ -1,10 +1,12 @@
 """The engine's sweep, and what a run does when the database fails at a bad moment."""
 
+import sqlite3
 import time
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.db.models.functions import Now
 
 from governance import db, registry
@@ -80,3 +82,15 @@ def test_an_outage_that_outlasts_all_patience_is_not_waited_for_again(workspace)
     with pytest.raises(RunFailed, match="disk is full"):
         db.retry_on_outage(lambda: db.retry_on_outage(fail, patience=0))
     assert len(tries) == 1
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite's queue can lose a commit")
+def test_a_run_that_the_queue_still_gives_to_a_forgotten_process_is_queued_again(installation):
+    server = installation.serve("--no-worker")
+    debate = server.debate()
+    server.kill()
+    with closing(sqlite3.connect(installation.home / "queue.sqlite3")) as file, file:
+        assert file.execute(
+            "UPDATE workflow_status SET status = 'PENDING', executor_id = 'forgotten'"
+        ).rowcount
+    assert installation.serve().ended(debate)["status"] == "done"
