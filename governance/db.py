@@ -87,6 +87,12 @@ def syncing_late() -> Iterator[None]:
         _sync()
 
 
+def flush() -> None:
+    """Waits until all that can be read is on the disk. SQLite shows a commit to others before that."""
+    if current().vendor == "sqlite":
+        write_lock.sync(current())
+
+
 def in_batches(items: Iterable[T], change: Callable[[T], object]) -> None:
     """Makes many changes in writes of a few milliseconds, and leaves as much time again to everyone else."""
     left = deque(items)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.utils import timezone
-
 from governance import trail
 from governance.core import home
 from governance.core.roles import Ability, Actor
@@ -25,7 +23,7 @@ class Attestation:
 def make(*, by: Actor) -> Attestation:
     by.require(Ability.READ)
     # The head first, so that the check reaches it.
-    (entries, head), problem, now = trail.head(), verifying.problem(), timezone.now()
+    (entries, head), problem, now = trail.head(), verifying.problem(), exporting.signing_time()
     secret = home.secret(exporting.SECRET)
     signed = attesting.head(secret, entries=entries, head=head, intact=not problem, at=now)
     return Attestation(entries, head, problem, now, signed)

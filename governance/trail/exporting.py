@@ -1,12 +1,13 @@
 """Streams the trail out: whole and signed, or a filtered view as a signed extract or as CSV."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import chain, islice, takewhile
 from typing import Literal
 
 from django.utils import timezone
 
-from governance import trail
+from governance import db, trail
 from governance.access import privacy
 from governance.core import home
 from governance.core.errors import InvalidInput
@@ -43,14 +44,20 @@ def lines(format: Format, filters: reading.Filters, *, by: Actor) -> Iterator[st
     if format == "extract":
         head, chosen = trail.head(), filters.model_dump(mode="json", exclude_defaults=True)
         entries = takewhile(lambda entry: entry.seq <= head[0], reading.every(filters, by=by))
-        return export.extract(_links(entries), home.secret(SECRET), timezone.now, filter=chosen, head=head)
+        return export.extract(_links(entries), home.secret(SECRET), signing_time, filter=chosen, head=head)
     if filters.given:
         raise InvalidInput(
             "This format is the whole trail. Drop the filters, or choose the format extract or csv.",
             field="format",
         )
     links = ((row.hash, row.body, contents) for row, contents in verifying.stored())
-    return export.lines(links, home.secret(SECRET), timezone.now)
+    return export.lines(links, home.secret(SECRET), signing_time)
+
+
+def signing_time() -> datetime:
+    """Now, once what has been read is on the disk. A signed entry that was lost would look like tampering."""
+    db.flush()
+    return timezone.now()
 
 
 def download(format: Format, filters: reading.Filters, *, by: Actor) -> Download:

@@ -4,11 +4,13 @@ import io
 import json
 
 import pytest
+from django.db import connection
 
 from governance import trail
 from governance.core.trail import export
 from governance.models.trail import Entry
-from governance.trail import erasing, exporting, reading
+from governance.storage import write_lock
+from governance.trail import attestation, erasing, exporting, reading
 from governance.trail.reading import Filters
 from tests.support.record import debate, note
 
@@ -91,3 +93,15 @@ def test_entries_that_arrive_during_the_download_are_left_out(admin):
     note()
     result = verify(stream)
     assert (result.verified, result.entries, result.trail_entries) == (True, before, before)
+
+
+@pytest.mark.skipif(
+    connection.vendor != "sqlite", reason="PostgreSQL shows no commit before it is on the disk"
+)
+@pytest.mark.parametrize("signed", ["jsonl", "extract", "head"])
+def test_no_entry_is_signed_before_it_is_on_the_disk(admin, monkeypatch, signed):
+    note()
+    synced = []
+    monkeypatch.setattr(write_lock, "sync", lambda database: synced.append(trail.head()))
+    attestation.make(by=admin) if signed == "head" else list(exporting.lines(signed, Filters(), by=admin))
+    assert synced[-1:] == [trail.head()]
