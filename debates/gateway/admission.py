@@ -99,11 +99,7 @@ def identify(secret: str, environment: str, size: int, *, arrived: float) -> Cal
     """`arrived` is by `time.monotonic`."""
     if not (token := tokens.find(secret)):
         raise AccessEnded("Give a valid workbench token as the API key.")
-    try:
-        limits.admit(token, size)
-    except limits.OverLimit as refusal:
-        limits.note(refusal)
-        raise
+    limits.admit(token, size)
     actor = token.actor
     if actor.role != Role.AGENT or not actor.agent:
         raise Forbidden("This token names no agent. Make one with --role agent --agent SLUG.")

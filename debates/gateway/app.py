@@ -5,6 +5,7 @@ import json
 import logging
 import re
 import time
+from contextlib import suppress
 from functools import partial
 
 from debates.core.gateway import FORMATS
@@ -14,7 +15,7 @@ from debates.gateway.admission import Caller
 from debates.gateway.line import Line
 from debates.gateway.relaying import Relay, detach
 from governance import db
-from governance.access.limits import OverLimit
+from governance.access import limits
 from governance.core.errors import NotFound, WorkbenchError
 from governance.live.holding import Application, Message, Receive, Send
 from governance.live.hub import in_thread
@@ -98,7 +99,9 @@ async def _tell(line: Line, format: Format, error: Exception) -> None:
     final = {"x-should-retry": "false"}
     if isinstance(error, upstream.Refused):
         await line.fail(format, error.http_status, str(error), error.headers, error.body)
-    elif isinstance(error, OverLimit):
+    elif isinstance(error, limits.OverLimit):
+        with suppress(*db.OUTAGE):
+            await in_thread(partial(limits.note, error))
         await line.fail(format, 429, str(error), {"retry-after": str(error.retry_after)})
     elif isinstance(error, CostLimitExceeded):
         await line.fail(format, 402, str(error), final)

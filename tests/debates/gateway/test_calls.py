@@ -214,6 +214,24 @@ def test_a_tool_that_the_provider_runs_is_gated_in_the_request(shop):
     assert agent.ask(tools=[{"type": "web_search"}]).text == "On it."
 
 
+@pytest.mark.parametrize("limit", ["max_open_decisions", "max_requests_per_minute"])
+def test_a_token_past_a_limit_gets_429_and_the_inbox_a_note(shop, limit):
+    agent = shop.agent("chat")
+    shop.send("PATCH", f"/tokens/{agent.token_id}", **{limit: 1})
+    opened = httpx2.post(
+        f"{shop.server.url}/api/v1/decisions",
+        json={"action": REFUND[0], "environment": "production", "arguments": REFUND[1]},
+        headers={"Authorization": f"Bearer {agent.token}"},
+        trust_env=False,
+    )
+    assert opened.json()["outcome"] == "pending"
+    if limit == "max_open_decisions":
+        shop.provider.script(reply("chat", "On it.", REFUND))
+    refused = agent.post(request("chat"))
+    assert (refused.status_code, "retry-after" in refused.headers) == (429, True)
+    assert agent.token_id in [it["id"] for it in shop.send("GET", "/inbox?kind=limit")["items"]]
+
+
 def test_a_budget_holds_and_bounds_the_reply(shop):
     agent = shop.agent("chat", identity=False)
     shop.send("PUT", "/budgets/day", agent=agent.slug, hard_usd=0.043)
