@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.module_loading import import_string
 from ninja import NinjaAPI
@@ -20,6 +21,7 @@ from governance.access.middleware import OUTAGE_MESSAGE
 from governance.api.base import Caller
 from governance.core.errors import AccessEnded, Forbidden, InvalidInput, WorkbenchError, choices_hint
 from governance.core.roles import Actor
+from governance.core.text import MEGABYTE
 from governance.core.values import unique_keys
 from governance.live import holding
 from governance.models.access import Person
@@ -144,11 +146,20 @@ def _over_a_limit(request: HttpRequest, error: limits.OverLimit) -> HttpResponse
     return JsonResponse({"detail": str(error)}, status=429, headers={"Retry-After": str(error.retry_after)})
 
 
+@api.exception_handler(RequestDataTooBig)
+def _too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
+    """The server has let it in as a file, but this route takes none."""
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // MEGABYTE
+    return _error(f"The request is larger than {limit} MB. Send less at a time.", 413)
+
+
 @api.exception_handler(HttpError)
 def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
     match cause := error.__cause__:
         case WorkbenchError():
             return _refused(request, cause)
+        case RequestDataTooBig():
+            return _too_large(request, cause)
         case json.JSONDecodeError():
             return _error(f"The body is not JSON. {cause}.", error.status_code)
     return _error(str(error), error.status_code)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from governance.core.text import MEGABYTE
 from tests.support import wire
@@ -42,3 +43,9 @@ def test_a_large_body_is_taken_with_a_token_or_a_sign_in(shared_server):
     for client, path in ((shared_server.api, "/decisions"), (shared_server.pages, "/api/v1/decisions")):
         answer = client.post(path, content=body, headers={"Content-Type": "application/json"})
         assert answer.json()["outcome"] == "allow"
+
+
+def test_a_file_that_is_sent_to_a_route_for_json_is_told_that_routes_limit(api, settings):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = MEGABYTE
+    refused = api().post("/api/v1/decisions", {"file": SimpleUploadedFile("big", b" " * 2 * MEGABYTE)})
+    assert (refused.status_code, "larger than 1 MB" in refused.json()["detail"]) == (413, True)
