@@ -164,6 +164,7 @@ def redeem(
     """200 once, for exactly what was allowed; otherwise 409. Act only after the 200.
 
     If the answer is lost, send the same `Idempotency-Key` again: a 200 then says that the redemption was yours.
+    That holds for ten minutes, unless the policy changes. Use a new key for each run.
     """
     proposal, policy = read_proposal(request, tool_call, cwd)
     return DecisionReport.of(approvals.redeem(id, proposal, policy=policy, key=key, by=request.auth))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
@@ -19,6 +20,8 @@ from governance.core.masking import mask
 from governance.core.roles import Ability, Actor
 from governance.core.trail.events import digest
 
+#: For how long after a redemption its retry is answered as the first time.
+RETRY_WITHIN = timedelta(minutes=10)
 MAX_REASON = 4000
 
 
@@ -107,7 +110,8 @@ def redeem(
 ) -> Decision:
     """Uses up the approval, if `proposal` is exactly what it is for. A refusal uses up nothing.
 
-    The same caller's retry, with the same `key` and proposal, is told of its own redemption.
+    The same caller's retry, with the same `key` and proposal, is told of its own redemption. That is an error
+    once the policy has changed or the retry is late, since it may be a rerun that would act a second time.
     """
     by.require(Ability.PROPOSE)
     # Only what an approval is bound to. Masking it takes time, which is not spent holding up other writers.
@@ -121,12 +125,15 @@ def redeem(
     with db.write():
         decision = decisions.get(decision_id, by=by)
         tokens.require_running(decision.agent)
-        if own and decision.redeem_key == own:
+        repeated = decision.redeemed_at if own and decision.redeem_key == own else None
+        if repeated and timezone.now() - repeated < RETRY_WITHIN and not decision.is_outdated:
             return decision
         if bound := originals.is_bound_to(decision, proposal):
             # Another of the agent's tokens may have proposed it.
             decisions.require_environment(proposal, by)
         why = decision.obstacle
+        if repeated:
+            why = f"Your own request with this key redeemed it, at {repeated:%Y-%m-%d %H:%M} UTC."
         if not why and not bound:
             why = "It was allowed for a different action, environment or arguments."
         if not why and policy not in ("", decision.policy_id):

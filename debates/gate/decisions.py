@@ -1,11 +1,13 @@
 """Proposing an action, and following the decision on it."""
 
 import json
+import re
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Replace
 from django.utils import timezone
 
 from debates import traffic
@@ -76,10 +78,7 @@ def propose(
             if not (proposers.unchanged(stored, by) and used.still_fits(fired[0].rule, totals)):
                 continue
             if decision.token_id and not decision.decided_by:
-                still_open = Decision.objects.filter(
-                    proposer_id=by.id, outcome="pending", deadline__gt=timezone.now()
-                )
-                limits.require_room(decision.token_id, still_open.count)
+                limits.require_room(decision.token_id, unsettled().filter(proposer_id=by.id).count)
             sql.add(decision)
             used.note(decision, weighed[0])
             trail.record(event, by=by)
@@ -142,15 +141,25 @@ def listed(*, by: Actor, **filters: str) -> QuerySet[Decision]:
     return found.filter(Q(proposer_id=by.id) | Q(agent=by.agent) if by.agent else Q(proposer_id=by.id))
 
 
+def unsettled() -> QuerySet[Decision]:
+    """Without those that have lapsed or belong to an earlier policy, and are yet to be denied in the background."""
+    current = Decision.objects.filter(policy_version=F("policy__version"))
+    return current.filter(outcome="pending", deadline__gt=timezone.now())
+
+
 def mentioning(found: QuerySet[Decision], words: str) -> QuerySet[Decision]:
     """Those with `words` in their proposal, its arguments included, or in who proposed it."""
     if not (words := words.strip()):
         return found
     columns = ("title", "action", "environment", "proposer", "agent", "id")
     as_stored = json.dumps(words, ensure_ascii=False)[1:-1]
-    inside = Exists(Text.objects.filter(hash=OuterRef("text"), content__icontains=as_stored))
-    named = Q(*((f"{name}__icontains", words) for name in columns), _connector=Q.OR)
-    return found.filter(named | ~Q(title="") & Q(inside))
+    said: F | Replace = F("content")
+    for name in filing.FIELD_NAMES:
+        if words.lower() in name:
+            said = Replace(said, Value(f'"{name}": '), output_field=TextField())
+    stored = Text.objects.filter(hash=OuterRef("text")).alias(said=said)
+    named = Q(*(_holding(name, words) for name in columns), _connector=Q.OR)
+    return found.filter(named | ~Q(title="") & Q(Exists(stored.filter(_holding("said", as_stored)))))
 
 
 def record_result(decision_id: str, result: str, *, note: str = "", by: Actor) -> Decision:
@@ -187,6 +196,11 @@ def require_environment(proposal: ProposedAction, by: Actor) -> None:
         if not (name and any(same_environment(allowed, name) for allowed in by.environments)):
             asked = f"not in {text.excerpt(name)}" if name else "so the proposal must name its environment"
             raise Forbidden(f"This token may propose only in {', '.join(by.environments)}, {asked}.")
+
+
+def _holding(column: str, words: str) -> Q:
+    """SQLite's LIKE ignores the case of ASCII letters only."""
+    return Q((f"{column}__icontains", words) if words.isascii() else (f"{column}__iregex", re.escape(words)))
 
 
 def _require_one_policy(proposal: ProposedAction, policy: str) -> None:

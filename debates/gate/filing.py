@@ -6,6 +6,9 @@ from debates.core.policy.action import ProposedAction
 from governance.core.trail.events import digest
 from governance.trail import texts
 
+#: Those that the stored form has of itself, and that the proposer did not write.
+FIELD_NAMES = ("action", "environment", "summary", "arguments", "evidence", "tool_call", "cwd")
+
 
 def as_texts(proposal: ProposedAction) -> dict[str, str]:
     """The files stand singly, so that erasing one finds the other runs that were given it."""

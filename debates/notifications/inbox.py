@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 
-from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
 from debates import traffic
 from debates.gate import approvals, decisions, gists
@@ -75,9 +74,7 @@ class Page:
 
 
 def _waiting() -> QuerySet[Decision]:
-    # Publishing denies the earlier version's decisions in the background, so some may still be pending.
-    current = Decision.objects.filter(policy_version=F("policy__version"))
-    return current.filter(outcome="pending", deadline__gt=timezone.now(), reviewing=False)
+    return decisions.unsettled().filter(reviewing=False)
 
 
 def _decisions(by: Actor, words: str = "") -> Iterable[Item]:

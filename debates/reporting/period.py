@@ -117,7 +117,7 @@ def of(scope: Scope, *, rows: int = MOST_ROWS, by: Actor) -> PeriodReport:
     by.require(Ability.READ)
     scope = _settled(scope)
     # Or a decision that has just lapsed would be counted as waiting.
-    progress.enforce_deadlines()
+    progress.catch_up()
     decisions, breaches = scope.narrow(Decision.objects.all()), scope.narrow(Breach.objects.all())
     deciders = {name: Count("id", filter=Q(decided_by=name)) for name in Decider.values}
     counts = decisions.aggregate(all=Count("id"), **_OUTCOMES, **deciders)

@@ -52,11 +52,14 @@ def decision_list(request: SignedInRequest) -> HttpResponse:
 @require_GET
 def figures(request: SignedInRequest) -> HttpResponse:
     scope = Scope.read(request.GET)
+    return render(request, "debates/gate/_summary.html", {"scope": scope, **gate_figures(request, scope)})
+
+
+def gate_figures(request: SignedInRequest, scope: Scope) -> dict[str, Any]:
     # As the list does, or a decision that has just lapsed would be counted as waiting and listed as denied.
-    progress.enforce_deadlines()
+    progress.catch_up()
     found = summary.summarise(days=scope.days, agent=scope.agent, by=request.actor)
-    context = {"summary": found, "scope": scope, "wait": _span(found.median_wait_seconds)}
-    return render(request, "debates/gate/_summary.html", context)
+    return {"summary": found, "wait": _span(found.median_wait_seconds)}
 
 
 @require_GET

@@ -1,6 +1,8 @@
 """Thousands of decisions end off the request, and none can be approved or used in the meantime."""
 
 from datetime import timedelta
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 from django.utils import timezone
@@ -9,6 +11,7 @@ from debates.core.policy.action import ProposedAction
 from debates.gate import approvals, decisions, progress
 from debates.models.decisions import Decision
 from governance import db
+from governance.access import tokens
 from governance.core.errors import Conflict, InvalidInput
 from governance.runs.runner import runner
 
@@ -43,9 +46,10 @@ def test_publishing_leaves_the_denials_to_the_background_and_nothing_old_gets_th
     assert Decision.objects.filter(decided_by="policy_change", outcome="deny").count() == 8
 
 
-def test_a_list_does_not_sweep_all_that_fell_due(many, visitor):
+@pytest.mark.parametrize("page", ["/decisions/", "/decisions/summary/", "/attention/", "/report/"])
+def test_a_page_does_not_sweep_all_that_fell_due(many, visitor, page):
     Decision.objects.update(deadline=timezone.now() - timedelta(seconds=1))
-    assert visitor().get("/decisions/").status_code == 200
+    assert visitor().get(page).status_code == 200
     assert len(still_pending()) >= 5
     progress.enforce_deadlines()
     assert still_pending() == []
@@ -72,6 +76,31 @@ def test_only_the_caller_who_redeemed_learns_so_by_its_key(rules, api):
     others = [(mine, refund, "b"), (mine, refund, ""), (twin, refund, "a"), (mine, {"action": "refund"}, "a")]
     assert [redeem(*it) for it in others] == [409] * 4
     assert len(api().call("GET", "/audit?kind=decision.redeemed").json()["items"]) == 1
+
+
+@pytest.mark.parametrize("since", ["a while", "a new policy"])
+def test_a_rerun_with_the_key_of_an_old_redemption_is_refused_and_told_why(rules, admin, since):
+    rules("- effect: allow")
+    deploy = ProposedAction("deploy")
+    redeem = partial(
+        approvals.redeem, decisions.propose(deploy, by=admin).id, deploy, key="build-412", by=admin
+    )
+    redeem()
+    if since == "a while":
+        Decision.objects.update(redeemed_at=timezone.now() - approvals.RETRY_WITHIN)
+    else:
+        rules("- effect: deny")
+    with pytest.raises(Conflict, match="Your own request"):
+        redeem()
+
+
+def test_decisions_that_a_new_policy_has_voided_leave_room_for_new_ones(many, rules, admin):
+    by = tokens.create("bot", role="agent", most={"max_open_decisions": 1}, by=admin)[0].actor
+    old = decisions.propose(ProposedAction("refund"), by=by)
+    with patch.object(progress, "catch_up"):
+        rules("- {effect: ask, name: Again}")
+    assert old.id in still_pending()
+    assert decisions.propose(ProposedAction("refund"), by=by).outcome == "pending"
 
 
 def test_too_many_arguments_are_refused_by_their_limit():

@@ -123,6 +123,14 @@ def test_rows_show_arguments_and_search_finds_them(ask, api, visitor):
     assert [it["id"] for it in found] == [second]
 
 
+def test_a_search_finds_what_was_proposed_in_any_case_and_not_the_stored_forms_own_names(ask, api, admin):
+    ask("bot")
+    wanted = ProposedAction("refund", arguments={"for": "Müller", "note": "See the summary."})
+    found = [decisions.propose(wanted, by=admin).id]
+    for words, expected in {"summary": found, "MÜLLER": found, "Evidence": [], "argument": []}.items():
+        assert ids(api("viewer"), q=words) == expected, words
+
+
 def test_an_approval_that_can_no_longer_be_used_is_not_shown_as_allowed(bot, rules, visitor):
     rules("- effect: allow")
     page, decision = visitor("viewer"), propose(bot, REFUND)
