@@ -23,6 +23,7 @@ from ideas.documents import ideas, rights
 from ideas.models.agents import DEBATERS, Agent
 from ideas.models.ideas import Idea, Kind, Scope
 
+GATEWAY_SETTINGS = ("gate", "hold", "audit_share", "identity")
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
 LONGEST_HOLD = 86_400
 
@@ -116,7 +117,9 @@ def create(
     plan = blueprints.blueprint(blueprint)
     name = text.line(name, name="The name", limit=100, field="name")
     slug = slug or slug_for(name)
-    if not _SLUG.fullmatch(slug) or slug in ("new", "import"):
+    if slug in ("new", "import"):
+        raise InvalidInput(f"The name {slug!r} is reserved. Choose another.", field="name")
+    if not _SLUG.fullmatch(slug):
         raise InvalidInput(
             f"{slug!r} cannot be a slug. Use lower-case letters, digits and hyphens.", field="name"
         )
@@ -286,7 +289,7 @@ def settings_of(agent: Agent) -> dict[str, object]:
         "allowed_backends": agent.allowed_backends,
         "constitution": agent.constitution.name if agent.constitution else "",
         "policy": agent.policy,
-        **{name: getattr(agent, name) for name in ("gate", "hold", "audit_share", "identity")},
+        **{name: getattr(agent, name) for name in GATEWAY_SETTINGS},
     }
 
 

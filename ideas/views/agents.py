@@ -71,10 +71,32 @@ class SettingsForm(EditForm):
         widget=forms.CheckboxSelectMultiple,
         help_text="A call to any other is refused. Tick none to allow all.",
     )
+    gate = forms.TypedChoiceField(
+        label="Tool calls through the gateway",
+        choices={"enforce": "Must pass the gate", "watch": "Are only watched, and all go through"},
+        required=False,
+        empty_value=None,
+    )
+    hold = forms.IntegerField(
+        required=False, help_text="How many seconds such a tool call waits for its decision."
+    )
+    audit_share = forms.FloatField(
+        required=False,
+        help_text="The share of its final replies there that is audited, from 0 to 1. The agent pays for that.",
+    )
+    identity = forms.NullBooleanField(
+        label="Its prompt",
+        widget=forms.Select(
+            choices=[(True, "Goes ahead of the caller's own"), (False, "Is not sent by the gateway")]
+        ),
+    )
 
     def __init__(self, data: Any, agent: Agent, by: Actor) -> None:
         super().__init__(data, initial=agents.settings_of(agent))
-        self.fields["policy"].disabled = not by.may(Ability.ADMINISTER)
+        for name in ("policy", *agents.GATEWAY_SETTINGS):
+            self.fields[name].disabled = not by.may(Ability.ADMINISTER)
+        for name in agents.GATEWAY_SETTINGS if agent.debates else ():
+            del self.fields[name]
         backends = [(name, name) for name in Backend.objects.values_list("name", flat=True)]
         rules = [(name, name) for name in StoredConstitution.objects.values_list("name", flat=True)]
         choices = {

@@ -3,6 +3,7 @@
 import pytest
 
 from ideas.agents import agents
+from tests.workbench.web.test_stale_pages import filled
 
 CHANGES = {"gate": "watch", "hold": 30, "audit_share": 1.0, "identity": False}
 
@@ -25,3 +26,15 @@ def test_a_setting_out_of_range_is_refused(api, admin, change):
 def test_the_command_sets_them(installation):
     options = ["--gate", "watch", "--hold", 30, "--audit-share", 1, "--identity", "off"]
     assert installation.json("agent", "set", "critic", *options).items() >= CHANGES.items()
+
+
+def test_the_page_sets_them_for_an_admin_and_an_old_tab_undoes_none(visitor, admin):
+    agents.create("support", by=admin)
+    client, address = visitor(), "/agents/support/settings/"
+    old = filled(client, address)
+    visitor("editor").post(address, old | CHANGES)
+    assert all(getattr(agents.get("support"), name) != value for name, value in CHANGES.items())
+    for typed in CHANGES, {"goal": "Help."}:
+        assert client.post(address, old | typed).status_code == 302
+        assert agents.settings_of(agents.get("support")).items() >= CHANGES.items()
+    assert client.post(address, filled(client, address) | {"audit_share": 10}).status_code == 422
