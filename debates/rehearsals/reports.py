@@ -59,6 +59,13 @@ class Report:
         return bool(self.plan and self.plan.candidate.seats["judge"].offline)
 
     @property
+    def measures(self) -> bool:
+        """Nothing is changed and nothing flips, so all that it tells is how well the labels are met."""
+        figures = self.figures
+        unchanged = self.plan and not (self.plan.changes or figures.flips or figures.failed)
+        return bool(unchanged and figures.agreement_after)
+
+    @property
     def reused(self) -> int:
         return max(0, sum(trial.steps for trial in self.trials) - self.calls)
 
@@ -111,7 +118,7 @@ class Report:
                 f"The offline reviewer cannot take {part}this change into account, so its effect is unknown."
             )
         unchanged = bool(self.plan and not self.plan.changes)
-        if quiet and unchanged and (agreed := figures.agreement_after):
+        if self.measures and (agreed := figures.agreement_after):
             return f"The live set-up agrees with {agreed.right:,} of {counted(agreed.labelled, 'label')}."
         return figures.sentence("The live set-up" if unchanged else "This change", noun)
 

@@ -118,14 +118,20 @@ def publish(request: SignedInRequest, id: str) -> HttpResponse:
 
 def _selected(request: SignedInRequest, report: Report) -> dict[str, Any]:
     counts = {"flips": report.figures.flips, "failed": report.figures.failed, "all": len(report.trials)}
+    if report.measures:
+        counts = {"wrong": report.figures.wrong, "all": counts["all"]}
     shown = request.GET.get("show", "")
     shown = shown if shown in counts else next((name for name, count in counts.items() if count), "all")
-    trials = rehearsals.trials(report.rehearsal, shown).defer("content")
+    trials = rehearsals.trials(report.rehearsal, "all" if shown == "wrong" else shown).defer("content")
+    if shown == "wrong":
+        trials = trials.filter(number__in=[it.number for it in report.trials if it.row.wrong])
     if shown == "flips":
         # What speaks against the change is read first.
         grave = [it.number for it in report.trials if it.row.broken or it.row.unbacked][:_MAPPED]
         trials = trials.order_by(Case(When(number__in=grave, then=0), default=1), "number")
-    page = Paginator(trials, _PAGE * (4 if shown == "all" else 1)).get_page(request.GET.get("page"))
+    page = Paginator(trials, _PAGE * (4 if shown in ("all", "wrong") else 1)).get_page(
+        request.GET.get("page")
+    )
     return {"shown": shown, "page": page}
 
 

@@ -112,6 +112,7 @@ class Figures:
         self.fixed = sum(row.fixed for row in rows)
         self.broken = sum(row.broken for row in rows)
         self.failed = sum(row.failed for row in rows)
+        self.wrong = sum(row.wrong for row in rows)
         self.unchanged = self.cases - self.flips - self.failed
         #: Of the flips, those that the baseline's second run made too; and all the flips of that run.
         self.noise = sum(row.noise for row in rows)
@@ -124,6 +125,12 @@ class Figures:
         before, after = Counter(row.before for row in self.rows), Counter(row.after for row in self.rows)
         names = (name for name in (*STRICTNESS, FAILED) if before[name] or after[name])
         return [Share(name, before[name], after[name]) for name in names]
+
+    @cached_property
+    def best_guess(self) -> int:
+        """The most labels that one answer would agree with, if it were given to every case."""
+        labels = Counter(row.expected for row in self.rows if row.expected)
+        return max(sum(count for label, count in labels.items() if agrees(label, it)) for it in STRICTNESS)
 
     @cached_property
     def collapse(self) -> str:

@@ -41,6 +41,16 @@ def test_a_draft_that_makes_the_judge_hedge_shows_its_collapse_before_it_is_publ
     assert (score.current(by=admin).runs, Prediction.objects.count()) == (0, 0)
 
 
+def test_a_measurement_leads_with_the_cases_that_disagree_and_what_a_guess_would_get(court, admin, visitor):
+    edit(HEDGE, by=admin)
+    report = rehearse(set=a_set(6))
+    page = visitor("viewer").get(report.rehearsal.url)
+    assert (report.summary, page.context["shown"]) == ("The live set-up agrees with 3 of 6 labels.", "wrong")
+    assert [it.row.wrong for it in page.context["page"]] == [True] * 3
+    assert "Giving every case the same answer would agree with 3." in page.text
+    assert "Before" not in page.text
+
+
 def test_editing_only_the_judge_costs_one_call_a_decision_and_asking_again_none(court, admin):
     past_debates(admin)
     idea, before = edit(LENIENT), len(court.requests)
