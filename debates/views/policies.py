@@ -1,7 +1,9 @@
 """The list of policies, and the editor with its tester."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
@@ -74,7 +76,7 @@ def editor(request: SignedInRequest, name: str) -> HttpResponse:
     form = PolicyForm.of(_source(request, stored), as_yaml=request.GET.get("mode") == "yaml")
     context = (
         _editing(stored, form, stored.revision)
-        | _trial(name, form, _example(stored))
+        | _trial(name, form, _example(request, stored))
         | _history(stored, request.actor)
     )
     return render(request, "debates/policies/policy.html", context)
@@ -134,6 +136,7 @@ def discard(request: SignedInRequest, name: str) -> HttpResponse:
 def suggest(request: SignedInRequest, name: str) -> HttpResponse:
     """Drafts a rule that always allows a `decision`, or without one the safeguards that a new workspace has."""
     request.actor.require(Ability.ADMINISTER)
+    url = reverse("policy", args=[name])
     with db.write():
         stored = policies.get(name, by=request.actor)
         if "decision" not in request.POST:
@@ -141,13 +144,14 @@ def suggest(request: SignedInRequest, name: str) -> HttpResponse:
         elif proposal := decisions.get(request.POST["decision"], by=request.actor).proposal:
             changed, number = drafting.always_allowing(stored.latest, proposal)
             said = f"Rule {number} of the draft allows it."
+            url += f"?{urlencode({'decision': request.POST['decision']})}#rule{number - 1}-name"
         else:
             raise Conflict("This proposal was erased, so no rule can be made from it.")
         if changed != stored.latest:
             source = files.write(changed, comments_of=stored.draft or stored.source)
             policies.save_draft(name, source, by=request.actor)
     messages.success(request, f"{said} Nothing changes until you publish it.")
-    return go_to(request, reverse("policy", args=[name]))
+    return go_to(request, url)
 
 
 @require_GET
@@ -219,7 +223,14 @@ def _history(stored: StoredPolicy, by: Actor) -> dict[str, Any]:
     }
 
 
-def _example(stored: StoredPolicy) -> dict[str, str]:
+def _example(request: SignedInRequest, stored: StoredPolicy) -> dict[str, str]:
+    """What the tester starts with."""
+    if "decision" in request.GET and (
+        tried := decisions.get(request.GET["decision"], by=request.actor).proposal
+    ):
+        fields = {name: it for name, it in tried.as_fields().items() if it and name != "tool_call"}
+        typed = json.dumps(fields, indent=2, ensure_ascii=False)
+        return {"proposal": typed, "tool_call": "on" * tried.is_tool_call, "cwd": tried.cwd}
     if any(rule.commands and rule.effect == "allow" for rule in stored.latest.rules):
         return {"proposal": _COMMAND, "tool_call": "on"}
     return {"proposal": _EXAMPLE}

@@ -163,7 +163,8 @@ def test_a_decision_shows_a_command_and_a_diff_and_an_admin_can_draft_always_all
     assert 'command">make &amp;&amp; make test</pre>' in admin.get(command.url).text
 
     assert visitor("approver").post("/policies/shop/suggest/", {"decision": command.id}).status_code == 403
-    assert admin.post("/policies/shop/suggest/", {"decision": command.id}).status_code == 302
+    tester = admin.post("/policies/shop/suggest/", {"decision": command.id}, follow=True).context
+    assert (tester["evaluation"].fired.number, "make && make test" in tester["proposal"]) == (3, True)
     stored = policies.get("shop", by=ADMIN)
     assert (stored.latest.rules[2].commands, stored.version) == (("make", "make test"), 1)
 
