@@ -10,9 +10,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 from debates.gate import policies
 from debates.gateway import connecting, reading
 from governance.access import privacy
+from governance.core.environments import PRODUCTION
 from governance.core.roles import Ability
 from governance.views.base import SignedInRequest, errors_on, status_of
-from ideas.agents import agents
+from ideas.agents import agents, identities, prompts
 
 _OPENAI = "export OPENAI_BASE_URL={site}gateway/v1\nexport OPENAI_API_KEY={secret}"
 _CLIENTS = {
@@ -55,6 +56,8 @@ def page(request: SignedInRequest, slug: str) -> HttpResponse:
         "agent": agent,
         "form": form,
         "lines": lines,
+        "offline": identities.served(agent, PRODUCTION).backend.is_offline,
+        "modelled": not prompts.backend_of(agent).is_offline,
         "trace": latest,
         "tools": connecting.offered_tools(agent, by=request.actor),
     }

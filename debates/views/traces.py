@@ -17,6 +17,7 @@ from debates.gateway import deliveries, reading, summary
 from debates.gateway.reading import ToolCallReport, TraceCallReport
 from debates.models.decisions import Decision
 from debates.models.traces import Outcome, TraceToolCall
+from debates.views.decisions import gate_figures
 from governance.access import privacy
 from governance.core.roles import Actor
 from governance.core.trail.events import digest
@@ -78,6 +79,7 @@ def figures(request: SignedInRequest, slug: str = "") -> HttpResponse:
         "scope": scope,
         "periods": PERIODS,
         "summary": found,
+        "gate": gate_figures(request, scope) if slug else None,
         "enforced": found.enforced / found.calls if found.calls else None,
         "audited": found.audited / found.final_replies if found.final_replies else None,
         "tool_calls": sum(found.tool_calls.values()),

@@ -111,7 +111,11 @@ def _rows(request: SignedInRequest, filters: Filters) -> dict[str, Any]:
 def _group(entries: list[Entry], run: Run | None) -> dict[str, Any]:
     """A decision that a rule settled has a run's id on its entries, but no run."""
     url = run.url if run else _subject_url(entries[0].subject)
-    return {"id": entries[0].run, "run": run, "url": url, "rows": [_row(entry) for entry in entries]}
+    facts = {} if run else entries[0].readable.get("data", {})
+    title = (
+        run.title if run else " in ".join(str(facts[it]) for it in ("action", "environment") if facts.get(it))
+    )
+    return {"id": entries[0].run, "run": run, "title": title, "url": url, "rows": [*map(_row, entries)]}
 
 
 def _row(entry: Entry) -> dict[str, Any]:

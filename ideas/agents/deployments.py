@@ -23,7 +23,7 @@ def history(chosen: Release) -> list[Deployment]:
 
 def deployed(agent: Agent | None = None) -> list[Deployment]:
     """What each environment points at, production first. Without an agent, of all that are not archived."""
-    found = Deployment.objects.filter(ended_at=None).select_related("release", "agent")
+    found = Deployment.objects.filter(ended_at=None).select_related("release", "agent", "backend")
     found = found.filter(agent=agent) if agent else found.filter(agent__archived_at=None)
     return sorted(
         found, key=lambda it: (it.agent.id, it.environment != environments.PRODUCTION, it.environment)

@@ -102,6 +102,10 @@ class Deployment(models.Model):
         ]
 
     @property
+    def failed_rehearsal(self) -> bool:
+        return bool(self.rehearsal) and not self.passed
+
+    @property
     def rehearsal_url(self) -> str:
         return Run.objects.filter(id=self.rehearsal).values_list("url", flat=True).first() or ""
 

@@ -1,6 +1,7 @@
 """The first four steps, shown on the overview until they are taken."""
 
 from django.conf import settings
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -18,13 +19,16 @@ from governance.views.base import SignedInRequest, go_to
 from ideas.agents import agents
 from ideas.agents.prompts import backend_of
 from ideas.models.ideas import Idea, Kind
+from workbench.sample.model import NAME as SCRIPT
 
 
 def steps(request: SignedInRequest) -> HttpResponse:
     taken = {
         "debated": debating.listed(by=request.actor).exists(),
         "edited": Idea.objects.filter(kind=Kind.PERSONALITY, head__gt=1).exists(),
-        "connected": Backend.objects.exclude(adapter="offline").exclude(works=False).exists(),
+        "connected": Backend.objects.exclude(
+            Q(adapter="offline") | Q(works=False) | Q(model=SCRIPT)
+        ).exists(),
         "called": Trace.objects.exists(),
     }
     if settings.SAMPLE or all(taken.values()) or not request.actor.may(Ability.EDIT):

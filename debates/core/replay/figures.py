@@ -71,7 +71,7 @@ class ReplayFigures:
         acted = self.strict * sum(row.movement == "changed" and not row.noise for row in self.rows)
         reasons = {
             f"{_some(self.broken, 'case does', 'cases do')} not hold.": self.broken,
-            f"No rule allows {_some(barred, 'new or altered tool call', 'new or altered tool calls')}.": barred,
+            f"The gate would stop {_some(barred, 'new or altered tool call', 'new or altered tool calls')}.": barred,
             **{
                 f"{excerpt(it.name, 60)} is called more often: {it.after:,}, up from {it.before:,}.": it.rises
                 for it in self.tools
