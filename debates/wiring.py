@@ -51,8 +51,8 @@ WIRING = Wiring(
     rehearsed=["debates.replays.replays.evidence"],
     outcome_watchers=[
         # First, since a decision's case is labelled by its result.
-        "debates.gate.summary.follow_prediction",
-        "debates.rehearsals.amendments.follow_prediction",
-        "debates.rehearsals.cases.follow_prediction",
+        "debates.gate.summary.follow_predictions",
+        "debates.rehearsals.amendments.follow_predictions",
+        "debates.rehearsals.cases.follow_predictions",
     ],
 )

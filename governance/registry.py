@@ -65,7 +65,7 @@ class Wiring:
     stopped_agents: str = ""
     #: Each lists what is given by name, as pairs such as ("deploy-bot", "the policy releases").
     grants: Sequence[str] = ()
-    #: Each takes a prediction and the outcome that it had before, inside the write that settles or corrects it.
+    #: Each takes predictions with the outcomes that they had before, inside the write that changes those.
     outcome_watchers: Sequence[str] = ()
     #: Each takes an agent's slug and a candidate's digest, and lists its finished rehearsals, newest first.
     rehearsed: Sequence[str] = ()

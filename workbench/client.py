@@ -14,10 +14,18 @@ import httpx2
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from debates.core.debate.proposal import Attachment, Evidence, all_evidence
-from governance.core.errors import Conflict, Forbidden, InvalidInput, NotFound, RunFailed, WorkbenchError
+from governance.core.errors import (
+    Conflict,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+    RunFailed,
+    TooOften,
+    WorkbenchError,
+)
 from workbench import address
 
-_ERRORS = {401: Forbidden, 403: Forbidden, 404: NotFound, 409: Conflict}
+_ERRORS = {401: Forbidden, 403: Forbidden, 404: NotFound, 409: Conflict, 429: TooOften}
 _TRIES = 3
 _LONG_POLL = 20
 

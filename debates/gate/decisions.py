@@ -6,8 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField, Value
-from django.db.models.functions import Replace
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from debates import traffic
@@ -153,11 +152,7 @@ def mentioning(found: QuerySet[Decision], words: str) -> QuerySet[Decision]:
         return found
     columns = ("title", "action", "environment", "proposer", "agent", "id")
     as_stored = json.dumps(words, ensure_ascii=False)[1:-1]
-    said: F | Replace = F("content")
-    for name in filing.FIELD_NAMES:
-        if words.lower() in name:
-            said = Replace(said, Value(f'"{name}": '), output_field=TextField())
-    stored = Text.objects.filter(hash=OuterRef("text")).alias(said=said)
+    stored = Text.objects.filter(hash=OuterRef("text")).alias(said=filing.summary_and_arguments("content"))
     named = Q(*(_holding(name, words) for name in columns), _connector=Q.OR)
     return found.filter(named | ~Q(title="") & Q(Exists(stored.filter(_holding("said", as_stored)))))
 

@@ -2,12 +2,12 @@
 
 import json
 
+from django.db.models import Func, Value
+from django.db.models.functions import Left, Replace, StrIndex, Substr
+
 from debates.core.policy.action import ProposedAction
 from governance.core.trail.events import digest
 from governance.trail import texts
-
-#: Those that the stored form has of itself, and that the proposer did not write.
-FIELD_NAMES = ("action", "environment", "summary", "arguments", "evidence", "tool_call", "cwd")
 
 
 def as_texts(proposal: ProposedAction) -> dict[str, str]:
@@ -27,3 +27,12 @@ def load(key: str) -> ProposedAction | None:
     evidence = [{"text": files.get(item.get("hash")), **item} for item in fields["evidence"]]
     whole = all(item["text"] is not None for item in evidence)
     return ProposedAction.restore(fields | {"evidence": evidence}) if whole else None
+
+
+def summary_and_arguments(column: str) -> Func:
+    """As SQL, of a stored proposal: without its evidence, and without the names of its own fields."""
+    summary, arguments, evidence = '", "summary": "', '", "arguments": {', '}, "evidence": ['
+    said = Substr(
+        Left(column, StrIndex(column, Value(evidence))), StrIndex(column, Value(summary)) + len(summary)
+    )
+    return Replace(said, Value(arguments), Value(" "))

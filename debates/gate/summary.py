@@ -1,6 +1,7 @@
 """The gate in figures, in the same few queries however many decisions there are."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -77,9 +78,9 @@ def set_result(decision: Decision, result: str, note: str) -> None:
     count(decision, *_result_keys(decision))
 
 
-def follow_prediction(prediction: Prediction, was: str) -> None:
+def follow_predictions(was: Mapping[Prediction, str]) -> None:
     """A debated decision turned out as its analyst's "it will work" did."""
-    if prediction.step == "assessment" and prediction.run_id:
+    for prediction in (it for it in was if it.step == "assessment" and it.run_id):
         for decision in Decision.objects.filter(id=prediction.run_id):
             set_result(decision, _RESULTS.get(prediction.outcome, ""), prediction.note)
 

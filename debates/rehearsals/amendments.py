@@ -1,6 +1,6 @@
 """A proposed amendment waits in the inbox until a person accepts or declines it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -132,15 +132,15 @@ def resume(amendment: Amendment, *, by: Actor) -> None:
         runs.resume(amendment.run, by=by)
 
 
-def follow_prediction(prediction: Prediction, was: str) -> None:
-    """Withdraws the undecided amendments that took it for wrong. Their other grounds can be drawn on again."""
-    if was != "incorrect":
-        return
-    for ground in Ground.objects.filter(key=f"prediction:{prediction.id}", amendment__outcome=""):
-        amendment = _related().get(pk=ground.amendment_id)
-        Ground.objects.filter(pk=ground.pk).update(content=None)
+def follow_predictions(was: Mapping[Prediction, str]) -> None:
+    """Withdraws the undecided amendments that took one for wrong. Their other grounds can be drawn on again."""
+    wrong = {f"prediction:{it.id}": it.id for it, outcome in was.items() if outcome == "incorrect"}
+    grounds = list(Ground.objects.filter(key__in=wrong, amendment__outcome=""))
+    Ground.objects.filter(pk__in=[it.pk for it in grounds]).update(content=None)
+    for amendment_id, key in {it.amendment_id: it.key for it in grounds}.items():
+        amendment = _related().get(pk=amendment_id)
         amendment.grounds.update(key="")
-        _settle(amendment, "withdrawn", AmendmentWithdrawn, {"prediction": prediction.id}, SYSTEM)
+        _settle(amendment, "withdrawn", AmendmentWithdrawn, {"prediction": wrong[key]}, SYSTEM)
 
 
 def _waiting(amendment_id: str, by: Actor) -> Amendment:

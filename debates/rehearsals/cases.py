@@ -157,16 +157,15 @@ def remove_set(name: str, *, by: Actor) -> None:
         found.delete()
 
 
-def follow_prediction(prediction: Prediction, was: str) -> None:
+def follow_predictions(was: Mapping[Prediction, str]) -> None:
     """A case takes its label from how its run turned out, unless a person has labelled it since."""
-    if not (was and prediction.run_id):
-        return
-    for stored in StoredCase.objects.filter(source=prediction.run_id):
+    sources = {it.run_id for it, outcome in was.items() if outcome and it.run_id}
+    for stored in StoredCase.objects.filter(source__in=sources):
         labelled = Entry.objects.filter(subject=f"case:{stored.id}", kind=CaseLabelled.kind)
         if labelled.exclude(actor=SYSTEM.id).exists():
             continue
         with suppress(NotFound, Conflict):
-            now = history.case_of(prediction.run_id)
+            now = history.case_of(stored.source)
             if now.kind == stored.value.kind and (now.expected, now.note) != (
                 stored.expected,
                 stored.value.note,

@@ -228,7 +228,9 @@ def _example(request: SignedInRequest, stored: StoredPolicy) -> dict[str, str]:
     if "decision" in request.GET and (
         tried := decisions.get(request.GET["decision"], by=request.actor).proposal
     ):
-        fields = {name: it for name, it in tried.as_fields().items() if it and name != "tool_call"}
+        fields = {
+            name: it for name, it in tried.as_fields().items() if it and name not in ("evidence", "tool_call")
+        }
         typed = json.dumps(fields, indent=2, ensure_ascii=False)
         return {"proposal": typed, "tool_call": "on" * tried.is_tool_call, "cwd": tried.cwd}
     if any(rule.commands and rule.effect == "allow" for rule in stored.latest.rules):

@@ -134,8 +134,10 @@ def restore(idea: Idea, number: int, *, by: Actor) -> None:
         reload(idea)
         if idea.has_draft and number == idea.revision:
             discard(idea, by=by)
+        elif (old := revision(idea, number)).erased:
+            raise errors.Conflict(f"Revision {number} was erased, so it cannot be restored.")
         else:
-            replace(idea, text=revision(idea, number).content, cause=Cause.RESTORED, by=by)
+            replace(idea, text=old.content, cause=Cause.RESTORED, by=by)
 
 
 def begin_draft(idea: Idea, *, by: Actor) -> None:

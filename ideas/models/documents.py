@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from governance.db import new_id
+from governance.erasure.place import ERASED
 from ideas.core.editing import patches
 from ideas.core.editing.anchors import Anchor, Place
 from ideas.core.editing.outline import Outline
@@ -58,6 +59,10 @@ class Revision(models.Model):
         rows = earlier.filter(number__gte=models.Subquery(start)).order_by("number")
         (text, _), *later = rows.values_list("whole", "patch")
         return reduce(patches.apply, (patch for _, patch in later if patch is not None), text)
+
+    @property
+    def erased(self) -> bool:
+        return self.content == ERASED
 
     def write(self, text: str) -> None:
         """Stores a new revision: as a patch, if that saves room."""

@@ -15,7 +15,7 @@ from debates.models.decisions import Decision
 from governance import db
 from governance.access import tokens
 from governance.constitutions import reviews
-from governance.core.errors import RunFailed
+from governance.core.errors import RunFailed, TooOften
 from governance.core.roles import Actor, Role
 from governance.storage import workspace
 from ideas.agents import agents, identities
@@ -42,7 +42,10 @@ class Side(ABC):
         while decision["outcome"] == "pending" and (left := end - time.monotonic()) > 0:
             stop_if_cancelled()
             on_wait(decision)
-            decision = self._wait(decision["id"], min(left, _WAIT_STEP))
+            try:
+                decision = self._wait(decision["id"], min(left, _WAIT_STEP))
+            except TooOften:
+                time.sleep(min(left, _WAIT_STEP))
         stop_if_cancelled()
         return self._redeem(decision["id"], fields) if decision["outcome"] == "allow" else decision
 

@@ -30,7 +30,7 @@ from governance.scoring.predictions.sheets import SAME_CONFIDENCE
 from governance.scoring.scope import start_of
 
 #: A larger import is stored in parts, so that the gate never waits long behind it.
-BATCH = 5000
+BATCH = 500
 #: Those that were made here each get an event of their own, which takes longer.
 _SETTLED_AT_ONCE = 50
 # `bulk_create` would encode every value while it holds the write lock.

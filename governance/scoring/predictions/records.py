@@ -157,7 +157,7 @@ def settle(
             prediction.save()
             standings.advance(prediction)
             for watcher in registry.load("outcome_watchers"):
-                watcher(prediction, "")
+                watcher({prediction: ""})
     return found
 
 
@@ -180,7 +180,7 @@ def correct(id: str, outcome: str, *, note: str, by: Actor) -> Prediction:
         trail.record(PredictionCorrected(verdict=outcome, was=was, **_facts(prediction)), by=by)
         standings.recompute([prediction])
         for watcher in registry.load("outcome_watchers"):
-            watcher(prediction, was)
+            watcher({prediction: was})
     return prediction
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 
 from django.db.models import Q, QuerySet
 
-from governance import db, registry, trail
+from governance import batches, db, registry, trail
 from governance.core import text
 from governance.core.errors import Conflict, NotFound
 from governance.core.roles import Ability, Actor
@@ -15,7 +16,7 @@ from governance.scoring.predictions import importing, standings
 from governance.scoring.predictions.importing import ImportUndone, PredictionsImported
 
 _EVENTS_READ = 50
-_AT_ONCE = 500
+_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,9 @@ def undo_import(id: str, *, by: Actor) -> Undone:
     added = Prediction.objects.filter(added_in=id, added_in__gt="")
     settled = Prediction.objects.filter(settled_in=id, settled_in__gt="").exclude(added_in=id)
     removed = reopened = 0
-    while done := _part(id, added.filter(Q(outcome="") | Q(settled_in=id)), settled, by):
+    for _ in batches.paced(count()):
+        if not (done := _part(id, added.filter(Q(outcome="") | Q(settled_in=id)), settled, by)):
+            break
         removed, reopened = removed + done.removed, reopened + done.reopened
     for agent in set(events.exclude(agent="").values_list("agent", flat=True)):
         importing.recount(agent)
@@ -95,10 +98,11 @@ def _part(
         )
         trail.record(event, by=by)
         standings.recompute(reopened)
-        for prediction in (*removed, *reopened):
-            was, prediction.outcome, prediction.note = prediction.outcome, "", ""
-            for watcher in registry.load("outcome_watchers") if was else ():
-                watcher(prediction, was)
+        was = {it: it.outcome for it in (*removed, *reopened) if it.outcome}
+        for prediction in was:
+            prediction.outcome = prediction.note = ""
+        for watcher in registry.load("outcome_watchers"):
+            watcher(was)
     return event
 
 

@@ -125,9 +125,12 @@ def test_rows_show_arguments_and_search_finds_them(ask, api, visitor):
 
 def test_a_search_finds_what_was_proposed_in_any_case_and_not_the_stored_forms_own_names(ask, api, admin):
     ask("bot")
-    wanted = ProposedAction("refund", arguments={"for": "Müller", "note": "See the summary."})
-    found = [decisions.propose(wanted, by=admin).id]
-    for words, expected in {"summary": found, "MÜLLER": found, "Evidence": [], "argument": []}.items():
+    wanted = {"arguments": {"summary": "Müller", "cwd": "/srv"}, "evidence": ["A receipt."]}
+    found = [decisions.propose(ProposedAction.of({"action": "refund", **wanted}), by=admin).id]
+    expectations = dict.fromkeys(["summary", "cwd", "MÜLLER", "/srv"], found)
+    for words, expected in (
+        expectations | {it: [] for it in ("Evidence", "argument", "hash", "receipt")}
+    ).items():
         assert ids(api("viewer"), q=words) == expected, words
 
 

@@ -9,6 +9,7 @@ from governance.access import limits
 from governance.models.access import Token
 from governance.models.trail import Entry
 from tests.debates.gate.steps import REFUND, propose, resolve
+from workbench.mcp import sides
 
 READ = {"action": "read"}
 
@@ -108,3 +109,11 @@ def test_a_released_token_stays_unlimited(installation):
     installation.run("restore", next(Path(__file__).parents[2].glob("releases/1.0.0/backup.zip")), check=True)
     listed = json.loads(installation.run("token", "list", "--json").stdout)
     assert {token[name] for token in listed for name in limits.ALL} == {None}
+
+
+def test_a_wait_over_mcp_outlasts_its_tokens_limit_and_names_its_decision(installation, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_TOKEN", installation.token("agent", "--max-requests-per-minute", 2))
+    monkeypatch.setenv("WORKBENCH_URL", installation.serve().url)
+    monkeypatch.setattr(sides, "_WAIT_STEP", 0.01)
+    decision = sides.Remote().gate(REFUND, 2)
+    assert (decision["outcome"], decision["action"]) == ("pending", "refund")

@@ -13,6 +13,7 @@ from django.db import connection
 
 from debates.models.decisions import Decision
 from governance.core import home
+from governance.core.errors import Conflict
 from governance.core.phrase import Phrase
 from governance.core.trail import export
 from governance.erasure import matching, removing, residue
@@ -148,6 +149,8 @@ def test_a_live_idea_is_reported_and_its_old_revisions_and_comments_are_erased(a
     assert erase(admin).remaining == []
     assert snapshots.holding(NAME[1:-1]) == set()
     assert [hit.idea.id for hit in search.find("nobody", by=admin)] == [kept]
+    with pytest.raises(Conflict, match="was erased"):
+        documents.restore(Idea.objects.get(id=kept), 1, by=admin)
 
 
 def test_the_words_under_a_comment_or_a_conflict_are_erased_too(admin, send):

@@ -97,6 +97,13 @@ def test_undoing_removes_what_was_added_and_keeps_what_was_settled_since(admin):
     assert predictions.credibility("weather") == (1, 0)
 
 
+def test_undoing_asks_the_database_by_the_part_and_not_by_the_row(admin, django_assert_max_num_queries):
+    rows = "".join(f"Claim {number},0.7,no\n" for number in range(300))
+    imported = load(f"claim,probability,outcome\n{rows}", admin, "weather")
+    with django_assert_max_num_queries(60):
+        assert predictions.undo_import(imported.id, by=admin).removed == 300
+
+
 def test_a_fatebook_export_is_read_and_its_ambiguous_row_skipped(admin):
     done = load(FATEBOOK, admin, "ada")
     assert (done.added, done.skipped, done.unchanged, "Skipped 1 row" in done.summary) == (2, 1, 0, True)
