@@ -71,12 +71,13 @@ class Settled(DecisionEvent):
     outcome: str
     decided_by: str
     overruled: bool
+    withdrawn: bool = False
 
     @property
     def summary(self) -> str:
         how = {
             "judge": " on the judge's verdict",
-            "silence": ": nobody answered in time",
+            "silence": ": its proposer stopped waiting" if self.withdrawn else ": nobody answered in time",
             "policy_change": ": its policy changed",
         }.get(self.decided_by, ", overruling the judge" if self.overruled else "")
         return f"{_SAID[self.outcome]} {self.what}{how}"

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from debates.core.policy.outcome import Findings, outcome
 from debates.core.policy.rules import Policy
-from debates.gate import summary
+from debates.gate import summary, usage
 from debates.gate.events import DecisionEvent, Referred, Settled
 from debates.models.decisions import Decider, Decision
 from debates.notifications import webhooks
@@ -44,7 +44,9 @@ def conclude(decision: Decision, *, failure: str = "") -> None:
     webhooks.announce(decision)
 
 
-def settle(decision: Decision, name: str, decider: Decider, *reasons: str, by: Actor) -> None:
+def settle(
+    decision: Decision, name: str, decider: Decider, *reasons: str, withdrawn: bool = False, by: Actor
+) -> None:
     cut_short = decision.reviewing and decider != Decider.JUDGE
     decision.outcome, decision.reviewing = name, False
     decision.decided_by, decision.decided_at = decider, timezone.now()
@@ -58,6 +60,7 @@ def settle(decision: Decision, name: str, decider: Decider, *reasons: str, by: A
         outcome=name,
         decided_by=decider,
         overruled=decision.overruled,
+        withdrawn=withdrawn,
         texts={"reasons": "\n".join(reasons)},
     )
     trail.record(event, by=by)
@@ -70,9 +73,10 @@ def settle(decision: Decision, name: str, decider: Decider, *reasons: str, by: A
 def withdraw(decision: Decision, why: str) -> None:
     """Its proposer has stopped waiting: a pending decision is denied, and an unused approval expires."""
     if decision.outcome == "pending":
-        settle(decision, "deny", Decider.SILENCE, why, by=SYSTEM)
+        settle(decision, "deny", Decider.SILENCE, why, withdrawn=not decision.is_late, by=SYSTEM)
     elif decision.redeemable:
         Decision.objects.filter(id=decision.id).update(deadline=timezone.now(), sealed="")
+        usage.free(decision)
 
 
 def keep_time(decision: Decision) -> None:

@@ -15,6 +15,7 @@ from debates.gate.events import RedemptionRefused
 from debates.gate.exhibit import Exhibit, visible
 from debates.models.debates import Debate
 from debates.models.decisions import Decision
+from debates.models.traces import TraceToolCall
 from governance.access import privacy, tokens
 from governance.constitutions import reviews
 from governance.core import quotes
@@ -52,6 +53,12 @@ class Story:
     @cached_property
     def proposer_ended(self) -> str:
         return tokens.ended(self._decision.proposer_id, self._decision.agent)
+
+    @property
+    def caller_left(self) -> bool:
+        """The gateway holds this call for a caller who has hung up, and may yet retry."""
+        left = TraceToolCall.objects.filter(decision=self._decision, call__left_at__isnull=False)
+        return bool(self._decision.trace) and left.exists()
 
     @property
     def state(self) -> str:

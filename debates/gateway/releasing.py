@@ -242,7 +242,7 @@ def _redeem(decision_id: str, proposal: ProposedAction, by: Actor) -> tuple[Outc
         with suppress(Conflict):
             approvals.redeem(decision_id, proposal, by=by)
             return Outcome.ALLOWED, ""
-    _end(decision, "The gateway's hold ended before there was an answer.")
+    progress.withdraw(decision, "The gateway's hold ended before there was an answer.")
     return _withheld(decision), decision.message or f"This action was not approved (decision {decision.id})."
 
 
@@ -255,18 +255,10 @@ def _withdraw(rows: QuerySet[TraceCall]) -> None:
     for row in rows:
         asked = [it.decision for it in row.tool_calls.select_related("decision__policy").order_by("number")]
         for decision in filter(None, asked):
-            _end(decision, "The agent stopped waiting, so this was withdrawn.")
+            progress.withdraw(decision, "The agent stopped waiting, so this was withdrawn.")
         summary.settle(row, map(_withheld, asked))
         TraceCall.objects.filter(id=row.id).update(state=State.WITHDRAWN, sealed="")
         trail.record(Withdrawn(**TraceEvent.about(row)), by=SYSTEM)
-
-
-def _end(decision: Decision, why: str) -> None:
-    if decision.outcome == "pending":
-        progress.settle(decision, "deny", Decider.SILENCE, why, by=SYSTEM)
-    elif decision.redeemable:
-        Decision.objects.filter(id=decision.id).update(deadline=timezone.now(), sealed="")
-        usage.free(decision)
 
 
 def _claimed(row: TraceCall) -> QuerySet[TraceCall]:

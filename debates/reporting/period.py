@@ -31,7 +31,9 @@ _RELEASES = [
     it.kind
     for it in (release_events.AgentReleased, release_events.AgentPromoted, release_events.AgentRolledBack)
 ]
-_PAUSES = [it.kind for it in (pausing.AgentPaused, pausing.AgentResumed)]
+_PAUSES = [
+    it.kind for it in (pausing.AgentPaused, pausing.AgentResumed, agents.AgentArchived, agents.AgentRecovered)
+]
 _OUTCOMES = {name: Count("id", filter=Q(outcome=name)) for name in ("allow", "deny", "pending")}
 
 
@@ -45,7 +47,7 @@ class Listing(Generic[T]):
 
 @dataclass(frozen=True)
 class Milestone:
-    """A release, a promotion, a rollback, a pause or a resumption, as the trail's entry `seq` has it."""
+    """A release, a promotion, a rollback, a stop or a start, as the trail's entry `seq` has it."""
 
     seq: int
     at: datetime

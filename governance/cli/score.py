@@ -34,7 +34,8 @@ def score(
         ],
     )
     title = "Provisional governance score" if now.provisional else "Governance score"
-    terminal.say(f"\n{title}: {now.score:.1f}/10, from {counted(now.runs, 'run')}")
+    said = f"{title}: {now.score:.1f}/10, from {counted(now.runs, 'run')}"
+    terminal.say(f"\n{said if any(now.samples.values()) else 'Nothing has been measured yet.'}")
     if not now.runs:
         terminal.say('Start with: workbench debate "Your proposal"')
     elif now.provisional:

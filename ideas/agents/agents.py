@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from governance import db, trail
 from governance.backends import backends
-from governance.core import text
+from governance.core import environments, text
 from governance.core.errors import Conflict, InvalidInput, NotFound, choices_hint
 from governance.core.roles import SYSTEM, Ability, Actor
 from governance.core.trail.events import Event
@@ -22,6 +22,7 @@ from ideas.core.agent import blueprints
 from ideas.documents import ideas, rights
 from ideas.models.agents import DEBATERS, Agent
 from ideas.models.ideas import Idea, Kind, Scope
+from ideas.models.releases import Deployment
 
 GATEWAY_SETTINGS = ("gate", "hold", "audit_share", "identity")
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
@@ -218,9 +219,16 @@ def configure(
     return agent
 
 
+def is_in_production(agent: Agent) -> bool:
+    served = Deployment.objects.filter(agent=agent, ended_at=None).values_list("environment", flat=True)
+    return any(map(environments.is_production, served))
+
+
 def _archive(agent: Agent, archived: bool, by: Actor) -> None:
     if agent.debates:
         raise Conflict(f"Every debate needs the {agent.slug}, so it cannot be archived.")
+    if is_in_production(agent):
+        rights.require_admin(f"This {'stops' if archived else 'starts'} what production runs", by=by)
     agent.archived_at = timezone.now() if archived else None
     agent.save(update_fields=["archived_at"])
     _record(AgentArchived if archived else AgentRecovered, agent, by)

@@ -72,6 +72,12 @@ class Candidate:
         return Difference(self.present.release, now) if self.present and lags else None
 
     @cached_property
+    def staged(self) -> Release | None:
+        """Staging's release, if that is this already."""
+        there = None if self.publishes else deployments.current(self.agent, "staging")
+        return there.release if there and not deployments.lags(there) else None
+
+    @cached_property
     def drafts(self) -> list[str]:
         return [layer.name for layer in prompts.drafts_of(self.agent).values()]
 

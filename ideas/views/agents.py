@@ -93,7 +93,7 @@ class SettingsForm(EditForm):
 
     def __init__(self, data: Any, agent: Agent, by: Actor) -> None:
         super().__init__(data, initial=agents.settings_of(agent))
-        for name in ("policy", *agents.GATEWAY_SETTINGS):
+        for name in ("policy", "allowed_backends", *agents.GATEWAY_SETTINGS):
             self.fields[name].disabled = not by.may(Ability.ADMINISTER)
         for name in agents.GATEWAY_SETTINGS if agent.debates else ():
             del self.fields[name]
@@ -195,7 +195,14 @@ def export(request: SignedInRequest, slug: str) -> HttpResponse:
 
 def frame(request: SignedInRequest, agent: Agent, tab: str) -> dict[str, Any]:
     """What frame.html takes."""
-    return _header(agent) | {"tab": tab, "tabs": TABS, "may_pause": pausing.may_pause(agent, request.actor)}
+    by = request.actor
+    return _header(agent) | {
+        "tab": tab,
+        "tabs": TABS,
+        "may_pause": pausing.may_pause(agent, by),
+        "may_archive": by.may(Ability.ADMINISTER)
+        or (by.may(Ability.EDIT) and not agents.is_in_production(agent)),
+    }
 
 
 def _header(agent: Agent) -> dict[str, Any]:

@@ -38,3 +38,22 @@ def test_the_page_sets_them_for_an_admin_and_an_old_tab_undoes_none(visitor, adm
         assert client.post(address, old | typed).status_code == 302
         assert agents.settings_of(agents.get("support")).items() >= CHANGES.items()
     assert client.post(address, filled(client, address) | {"audit_share": 10}).status_code == 422
+
+
+def test_only_an_admin_archives_or_brings_back_an_agent_that_production_runs(api, visitor, admin):
+    agents.create("support", by=admin)
+    editor, page, address = api("editor"), visitor("editor"), "/agents/support"
+
+    def archiving(client, *states):
+        return [client.call("PATCH", address, {"archived": it}).status_code for it in states]
+
+    assert editor.call("POST", f"{address}/releases", {"to": "staging"}).status_code == 200
+    assert "Staging runs this" in page.get(f"{address}/releases/").text
+    assert (archiving(editor, True, False), "Archive<" in page.get(f"{address}/settings/").text) == (
+        [200, 200],
+        True,
+    )
+    api().call("POST", f"{address}/releases", {"to": "prod-eu"})
+    assert (archiving(editor, True), "Archive<" in page.get(f"{address}/settings/").text) == ([403], False)
+    assert archiving(api(), True) + archiving(editor, False) == [200, 403]
+    assert "Archived the agent support" in page.get("/report/").text

@@ -163,6 +163,8 @@ def test_a_long_hold_is_kept_alive_and_an_abandoned_one_is_withdrawn(own_shop, m
         quitter.post(request("chat"), timeout=5)
     eventually(lambda: quitter.decisions(outcome="deny"), seconds=100)
     assert quitter.traces()[0]["calls"][0]["state"] == "withdrawn"
+    [settled] = own_shop.send("GET", f"/audit?kind=decision.settled&agent={quitter.slug}")["items"]
+    assert settled["summary"].endswith("its proposer stopped waiting")
     for agent, future in asking:
         agent.approve()
         assert (future.result(60).text, future.result().calls) == ("On it.", [REFUND])

@@ -162,6 +162,8 @@ def test_after_a_hang_up_nothing_is_redeemed_until_the_retry(shop, format, strea
             f"{head}content-type: application/json\r\ncontent-length: {len(data)}\r\n\r\n".encode() + data
         )
         agent.pending()
+    page = agent.decisions()[0]["url"]
+    eventually(lambda: "The agent has hung up" in shop.server.pages.get(page).text)
     agent.approve()
     assert not agent.decisions()[0]["redeemed_at"]
     assert "refund" in agent.post(data, retry=1).text
