@@ -101,7 +101,8 @@ class SettingsForm(EditForm):
         rules = [(name, name) for name in StoredConstitution.objects.values_list("name", flat=True)]
         choices = {
             "backend": [("", "The default"), *backends],
-            "allowed_backends": backends,
+            # Also those that were removed: if the last one dropped out unseen, every backend would be allowed.
+            "allowed_backends": dict(backends) | {name: name for name in agent.allowed_backends},
             "constitution": [*rules, ("", "None")],
             "policy": [("", "Any that admits it"), *((name, name) for name in agents.policy_names())],
         }
@@ -157,7 +158,8 @@ def settings(request: SignedInRequest, slug: str) -> HttpResponse:
     form = SettingsForm(request.POST or None, agent, request.actor)
     if form.is_valid():
         with errors_on(form, guard.NeedsAdmin):
-            saved = agents.configure(agent, **form.cleaned_data, by=request.actor)
+            given = {name: it for name, it in form.cleaned_data.items() if not form.fields[name].disabled}
+            saved = agents.configure(agent, **given, by=request.actor)
             effect = deployments.waiting_note(saved) or "The next call uses these settings."
             messages.success(request, f"Saved. {effect}")
             return go_to(request, request.path)
@@ -200,8 +202,7 @@ def frame(request: SignedInRequest, agent: Agent, tab: str) -> dict[str, Any]:
         "tab": tab,
         "tabs": TABS,
         "may_pause": pausing.may_pause(agent, by),
-        "may_archive": by.may(Ability.ADMINISTER)
-        or (by.may(Ability.EDIT) and not agents.is_in_production(agent)),
+        "may_archive": by.may(Ability.ADMINISTER if agents.is_in_production(agent) else Ability.EDIT),
     }
 
 

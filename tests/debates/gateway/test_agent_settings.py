@@ -3,6 +3,7 @@
 import pytest
 
 from ideas.agents import agents
+from ideas.models.agents import Agent
 from tests.workbench.web.test_stale_pages import filled
 
 CHANGES = {"gate": "watch", "hold": 30, "audit_share": 1.0, "identity": False}
@@ -57,3 +58,11 @@ def test_only_an_admin_archives_or_brings_back_an_agent_that_production_runs(api
     assert (archiving(editor, True), "Archive<" in page.get(f"{address}/settings/").text) == ([403], False)
     assert archiving(api(), True) + archiving(editor, False) == [200, 403]
     assert "Archived the agent support" in page.get("/report/").text
+
+
+def test_a_limit_to_a_removed_backend_stays_and_keeps_no_editor_from_saving(visitor, admin):
+    Agent.objects.filter(id=agents.create("support", by=admin).id).update(allowed_backends=["gone"])
+    editor, address = visitor("editor"), "/agents/support/settings/"
+    assert editor.post(address, filled(editor, address) | {"goal": "Help."}).status_code == 302
+    assert (agents.get("support").goal, agents.get("support").allowed_backends) == ("Help.", ["gone"])
+    assert 'value="gone"' in visitor().get(address).text
